@@ -1,5 +1,5 @@
 project('liblink', 'c',
-        version: '0.1.0',
+        version: '1.0.0',
         license: 'MIT',
         meson_version: '>=1.0',
         default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'])

@@ -123,7 +123,7 @@ static lnk_input *compile_program(void)
     check(lnk_builder_relocate(builder, text, to_atol, LNK_RELOCATION_CALL, symbol, 0));
     check(lnk_builder_declare(&symbol, builder, "printf", 0));
     check(lnk_builder_relocate(builder, text, to_printf, LNK_RELOCATION_CALL, symbol, 0));
-    check(lnk_builder_finish(&object, builder));
+    check(lnk_builder_make_object(&object, builder));
     lnk_builder_free(builder);
     return object;
 }
@@ -143,7 +143,7 @@ int main(int count, char **arguments)
     lnk_output *output;
     check(lnk_symtab_new(&symtab, session));
     check(lnk_symtab_add_c_runtime(symtab, LNK_RUNTIME_STATIC));
-    check(lnk_symtab_add(symtab, object));
+    check(lnk_symtab_add_input(symtab, object));
     check(lnk_symtab_resolve(symtab));
     check(lnk_layout_new(&layout, symtab));
     check(lnk_output_new(&output, layout));

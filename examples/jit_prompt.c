@@ -127,7 +127,7 @@ static lnk_status load(lnk_module **module, lnk_loader *loader, const struct fun
     for (const struct call *call = function->calls; !status && call < function->calls + function->call_count;
          call++)
         status = lnk_builder_relocate(builder, text, call->offset, LNK_RELOCATION_CALL, call->symbol, 0);
-    if (!status && !(status = lnk_builder_finish(&object, builder)))
+    if (!status && !(status = lnk_builder_make_object(&object, builder)))
         status = lnk_module_load_input(module, loader, object);
     lnk_input_free(object);
     return status;
@@ -150,7 +150,7 @@ static lnk_module *run_line(lnk_loader *loader, struct function *function)
         printf("error: %s\n", function->problem ? function->problem : "expected an operator");
     else if (load(&module, loader, function, is_definition ? name : "<line>") != LNK_OK)
         printf("error: %s\n", lnk_session_error(session));
-    else if (!is_definition && lnk_module_find(&address, module, "<line>") == LNK_OK)
+    else if (!is_definition && lnk_module_find_symbol(&address, module, "<line>") == LNK_OK)
         printf("%g\n", ((double (*)(double))address)(0));
     if (is_definition)
         return module;

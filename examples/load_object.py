@@ -9,7 +9,7 @@ import sys
 from contextlib import ExitStack
 from ctypes import CDLL, CFUNCTYPE, byref, c_char_p, c_long, c_void_p
 
-liblink = CDLL("liblink.so.0")
+liblink = CDLL("liblink.so.1")
 liblink.lnk_session_error.restype = c_char_p
 
 
@@ -30,7 +30,7 @@ def call(path: str, name: str, argument: int) -> int:
         handles.callback(liblink.lnk_loader_free, loader)
         check(liblink.lnk_module_load_input(byref(module), loader, source))
         handles.callback(liblink.lnk_module_free, module)
-        check(liblink.lnk_module_find(byref(address), module, os.fsencode(name)))
+        check(liblink.lnk_module_find_symbol(byref(address), module, os.fsencode(name)))
         result: int = CFUNCTYPE(c_long, c_long)(address.value or 0)(argument)
     return result
 

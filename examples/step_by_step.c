@@ -16,7 +16,7 @@ static lnk_status add_object(lnk_session *session, lnk_symtab *symtab, const cha
     lnk_input *input;
     lnk_status status = lnk_input_from_file(&input, session, path);
     if (status == LNK_OK)
-        status = lnk_symtab_add(symtab, input);
+        status = lnk_symtab_add_input(symtab, input);
     lnk_input_free(input); /* The symbol table keeps it alive. */
     return status;
 }

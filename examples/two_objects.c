@@ -57,8 +57,8 @@ static void refer(lnk_builder *builder, uint32_t section, uint64_t offset, lnk_r
 static void finish(lnk_builder *builder, lnk_symtab *symtab)
 {
     lnk_input *object;
-    check(lnk_builder_finish(&object, builder));
-    check(lnk_symtab_add(symtab, object));
+    check(lnk_builder_make_object(&object, builder));
+    check(lnk_symtab_add_input(symtab, object));
     lnk_input_free(object);
     lnk_builder_free(builder);
 }

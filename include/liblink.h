@@ -12,18 +12,23 @@
  *
  * Rules for every call:
  *
- * Status.     A call that can fail returns a lnk_status and takes its result first. On failure a result
+ * Status.     A call that can fail returns a lnk_status and takes its results first. On failure a result
  *             handle is NULL, the reasons go to the diagnostic handler, and the session stays usable. The
  *             library never exits, aborts, prints or installs a signal handler.
  * Ownership.  Free each handle with its own _free call, which accepts NULL. A handle keeps alive those it
- *             was made from, so the order does not matter. Arguments are copied unless the call says that it
- *             borrows them. A pointer that a query returns lasts as long as the handle that was asked.
+ *             was made from, and a symbol table its inputs, so the order does not matter. Arguments are
+ *             copied unless the call says that it borrows them. A pointer that a query gives, alone or in a
+ *             struct, belongs to the handle that was asked and lasts until that is freed.
+ * Callbacks.  A callback and its payload must stay valid until it is replaced, or until its handle and all
+ *             that were made from that one are freed. It runs on the calling thread unless it says
+ *             otherwise, and must not call into its session. What it is given lasts until it returns.
  * Threads.    One thread at a time may use a session and the handles made from it. Sessions are
- *             independent. Callbacks run on the calling thread unless they say otherwise, and must not call
- *             into their session. No thread outlives a call.
+ *             independent. No thread outlives a call.
  * Names.      Paths and symbol names are bytes ended by a zero, in no particular encoding.
- * Structs.    A struct that the library fills starts with its size: set it to sizeof before the call. Later
- *             versions add fields only at the end.
+ * Structs.    A struct that the library fills starts with its own size, which the caller sets:
+ *             lnk_symbol_info info = {.size = sizeof info};
+ * Lists.      X_count gives a length, and X the entry at an index from zero.
+ * Versions.   A later 1.x only adds calls, enum values, and fields at the end of a struct.
  */
 #ifndef LIBLINK_H
 #define LIBLINK_H
@@ -99,8 +104,7 @@ typedef struct lnk_diagnostic {
     uint32_t source_line;
 } lnk_diagnostic;
 
-/* Receives each diagnostic of a call, in an order that does not depend on threads. The diagnostic lasts
- * until the handler returns. */
+/* Receives each diagnostic of a call, in an order that does not depend on threads. */
 typedef void lnk_diagnostic_handler(void *payload, const lnk_diagnostic *diagnostic);
 
 /* The library's version, such as "1.2.0". Any thread may ask. */
@@ -117,7 +121,7 @@ typedef enum lnk_output_kind {
     LNK_OUTPUT_SHARED_LIBRARY = 2,
     LNK_OUTPUT_OBJECT = 3, /* A partial link, which can be linked again. */
     LNK_OUTPUT_STATIC_LIBRARY = 4,
-    LNK_OUTPUT_MODULE = 5 /* Code to load into this process. */
+    LNK_OUTPUT_MODULE = 5 /* Code to load into this process. Only lnk_module_load chooses it. */
 } lnk_output_kind;
 
 /* The host's allocator. Blocks are few and large, and need the alignment of malloc. These may be called
@@ -133,19 +137,21 @@ typedef void lnk_executor(void *payload, void (*task)(void *argument), void *arg
 typedef bool lnk_progress_handler(void *payload, const char *pass);
 
 /* Is asked for each path before the file system is. To supply the file, set the bytes, which must stay
- * unchanged until the handle that read them is freed, and return true. */
+ * unchanged until the handle that read them and all that were made from it are freed, and return true. For
+ * lnk_session_link and lnk_invocation_run, they need last only until that call returns. */
 typedef bool lnk_file_provider(void *payload, const char *path, const void **bytes, size_t *size);
 
 /* Makes a session with default options. */
 LNK_API lnk_status lnk_session_new(lnk_session **session);
 
-/* Makes a session that takes its memory from the host. */
+/* Makes a session that takes its memory from the host. The last block is released with the last handle. */
 LNK_API lnk_status lnk_session_new_with_allocator(lnk_session **session, lnk_allocate_function *allocate,
                                                   lnk_release_function *release, void *payload);
 
 LNK_API void lnk_session_free(lnk_session *session);
 
-/* The message of the first error in the session's latest call, or "". It lasts until the next call. */
+/* After a call on the session or one of its handles has failed, the message of the first error; a long one
+ * is cut short. Freeing a handle leaves it as it is, and any other call may replace it. */
 LNK_API const char *lnk_session_error(const lnk_session *session);
 
 /* Each of these replaces a callback; NULL removes it. */
@@ -168,9 +174,9 @@ LNK_API lnk_status lnk_session_set_cache_limit(lnk_session *session, size_t size
 
 /* Large files are mapped, so one that another process cuts short while it is in use raises SIGBUS, and one
  * that it rewrites may crash the link. With this they are read into memory instead, which is slower. */
-LNK_API lnk_status lnk_session_copy_inputs(lnk_session *session, bool copies);
+LNK_API lnk_status lnk_session_set_copy_inputs(lnk_session *session, bool enabled);
 
-/* Chooses what later links make. */
+/* Chooses what later symbol tables and invocations make. */
 LNK_API lnk_status lnk_session_set_output_kind(lnk_session *session, lnk_output_kind kind);
 
 /* Sets any option of ldlite for later links, by its name without dashes: ("gc-sections", NULL),
@@ -179,11 +185,12 @@ LNK_API lnk_status lnk_session_set_option(lnk_session *session, const char *name
 
 /* Lets later links read RUST_LIBRARY_PATH, LD_RUN_PATH and LD_LIBRARY_PATH, and hand the environment on to an
  * LTO plugin. By default they do not. */
-LNK_API lnk_status lnk_session_use_environment(lnk_session *session, bool is_allowed);
+LNK_API lnk_status lnk_session_set_use_environment(lnk_session *session, bool enabled);
 
-/* For a host that exits after one link: from now on a run that succeeds leaves its memory, its mappings and
- * the file that it replaced for the kernel to take back, which is quicker. */
-LNK_API lnk_status lnk_session_skip_teardown(lnk_session *session);
+/* For a host that exits after one link. With this, lnk_session_link and lnk_invocation_run, when they
+ * succeed, leave their memory, their mappings and the file that they replaced for the kernel to take back,
+ * which is quicker. */
+LNK_API lnk_status lnk_session_set_skip_teardown(lnk_session *session, bool enabled);
 
 /* Makes the call in progress, or else the next one, stop soon with LNK_ERROR_CANCELLED. Any thread and any
  * signal handler may call this. */
@@ -219,8 +226,7 @@ LNK_API lnk_status lnk_arguments_expand(lnk_arguments **arguments, lnk_session *
 LNK_API void lnk_arguments_free(lnk_arguments *arguments);
 
 /* The expanded arguments. A null pointer follows the last. */
-LNK_API size_t lnk_arguments_count(const lnk_arguments *arguments);
-LNK_API const char *const *lnk_arguments_values(const lnk_arguments *arguments);
+LNK_API lnk_status lnk_arguments_values(const char *const **values, size_t *count, lnk_arguments *arguments);
 
 /* Parses expanded arguments on top of the session's present options, reading no input. Unless they or the
  * session say otherwise, the output is a program at a fixed address named a.out. */
@@ -229,11 +235,10 @@ LNK_API lnk_status lnk_invocation_parse(lnk_invocation **invocation, lnk_session
 
 LNK_API void lnk_invocation_free(lnk_invocation *invocation);
 
-LNK_API lnk_status lnk_invocation_describe(lnk_invocation_info *info, const lnk_invocation *invocation);
+LNK_API lnk_status lnk_invocation_describe(lnk_invocation_info *info, lnk_invocation *invocation);
 
 /* The options and inputs, in the order in which they were given. */
-LNK_API lnk_status lnk_invocation_argument(lnk_argument_info *info, const lnk_invocation *invocation,
-                                           size_t index);
+LNK_API lnk_status lnk_invocation_argument(lnk_argument_info *info, lnk_invocation *invocation, size_t index);
 
 /* The file that -lNAME stands for where the invocation first has it, or else at its end. No file is opened,
  * so unlike a link this does not pass over libraries for other architectures. */
@@ -279,7 +284,7 @@ LNK_API lnk_status lnk_input_from_copy(lnk_input **input, lnk_session *session, 
 
 LNK_API void lnk_input_free(lnk_input *input);
 
-LNK_API lnk_status lnk_input_describe(lnk_input_info *info, const lnk_input *input);
+LNK_API lnk_status lnk_input_describe(lnk_input_info *info, lnk_input *input);
 
 /* The members of an archive, in order. Other inputs have none. */
 LNK_API lnk_status lnk_input_member_count(size_t *count, lnk_input *input);
@@ -304,12 +309,12 @@ typedef enum lnk_section_kind {
 } lnk_section_kind;
 
 /* A symbol's flags. With none it is global. */
-enum {
+typedef enum lnk_build_flag {
     LNK_BUILD_LOCAL = 1,
     LNK_BUILD_WEAK = 2,
     LNK_BUILD_HIDDEN = 4,
     LNK_BUILD_THREAD_LOCAL = 8 /* Needed only to declare one; a definition takes it from its section. */
-};
+} lnk_build_flag;
 
 /* S is the symbol's address, A the addend, and P the address of the field. */
 typedef enum lnk_relocation_kind {
@@ -330,14 +335,14 @@ LNK_API lnk_status lnk_builder_new(lnk_builder **builder, lnk_session *session, 
 
 LNK_API void lnk_builder_free(lnk_builder *builder);
 
-/* `name` may be NULL for the kind's usual one, and `bytes` must be for a zeroed kind. `alignment` is a power
- * of two. */
+/* `name` may be NULL, for the kind's usual one. `bytes` is NULL for a zeroed kind. `alignment` is a power of
+ * two. */
 LNK_API lnk_status lnk_builder_add_section(uint32_t *section, lnk_builder *builder, lnk_section_kind kind,
                                            const char *name, const void *bytes, size_t size,
                                            uint64_t alignment);
 
 /* A global symbol has one number, however often it is declared and whether or not it is defined later. For a
- * definition, `symbol` may be NULL. */
+ * definition, `symbol` may be NULL. `flags` is a sum of lnk_build_flag values. */
 LNK_API lnk_status lnk_builder_declare(uint32_t *symbol, lnk_builder *builder, const char *name,
                                        unsigned flags);
 LNK_API lnk_status lnk_builder_define(uint32_t *symbol, lnk_builder *builder, const char *name,
@@ -349,8 +354,9 @@ LNK_API lnk_status lnk_builder_relocate(lnk_builder *builder, uint32_t section, 
 LNK_API lnk_status lnk_builder_relocate_elf(lnk_builder *builder, uint32_t section, uint64_t offset,
                                             uint32_t type, uint32_t symbol, int64_t addend);
 
-/* Makes an ordinary object of what has been built so far. It does not depend on the builder. */
-LNK_API lnk_status lnk_builder_finish(lnk_input **input, lnk_builder *builder);
+/* Makes an ordinary object of what has been built so far. It does not depend on the builder, which can go on.
+ */
+LNK_API lnk_status lnk_builder_make_object(lnk_input **input, lnk_builder *builder);
 
 /* ---- Symbol table -------------------------------------------------------------------------------------- */
 
@@ -393,7 +399,7 @@ LNK_API lnk_status lnk_symtab_set_option(lnk_symtab *symtab, const char *name, c
 
 /* Each of these appends to the link, and order matters as on a command line. Paths are opened and libraries
  * ("m" for libm) are searched for by lnk_symtab_resolve. */
-LNK_API lnk_status lnk_symtab_add(lnk_symtab *symtab, lnk_input *input);
+LNK_API lnk_status lnk_symtab_add_input(lnk_symtab *symtab, lnk_input *input);
 LNK_API lnk_status lnk_symtab_add_file(lnk_symtab *symtab, const char *path);
 LNK_API lnk_status lnk_symtab_add_library(lnk_symtab *symtab, const char *name);
 
@@ -414,6 +420,11 @@ LNK_API lnk_status lnk_symtab_add_c_runtime(lnk_symtab *symtab, lnk_runtime runt
  * after it the table can be queried but not changed. An undefined symbol is not yet an error: that depends
  * on what the layout finds live. */
 LNK_API lnk_status lnk_symtab_resolve(lnk_symtab *symtab);
+
+/* Makes an archive of the inputs of a table that has not been resolved. It holds the objects and the members
+ * of static libraries, records shared libraries as its dependencies, and does not depend on the table. Save
+ * it with lnk_input_write_file, or link with it. */
+LNK_API lnk_status lnk_symtab_make_static_library(lnk_input **library, lnk_symtab *symtab, const char *name);
 
 /* The global symbols that the link's files define or refer to, in the order of those files. */
 LNK_API lnk_status lnk_symtab_symbol_count(size_t *count, lnk_symtab *symtab);
@@ -465,7 +476,7 @@ LNK_API lnk_status lnk_layout_segment(lnk_segment_info *info, lnk_layout *layout
 LNK_API lnk_status lnk_layout_entry(uint64_t *address, lnk_layout *layout);
 
 /* Where a global symbol is. LNK_ERROR_NOT_FOUND if the output does not hold it. */
-LNK_API lnk_status lnk_layout_symbol_address(uint64_t *address, lnk_layout *layout, const char *name);
+LNK_API lnk_status lnk_layout_find_symbol(uint64_t *address, lnk_layout *layout, const char *name);
 
 /* The chain of references that keeps a global symbol, one step a line, from the symbol back to a root.
  * LNK_ERROR_NOT_FOUND if the output does not hold it. */
@@ -488,11 +499,6 @@ LNK_API lnk_status lnk_output_write_file(lnk_output *output, const char *path);
 
 /* Makes the bytes, once, in memory that the output owns. */
 LNK_API lnk_status lnk_output_bytes(const void **bytes, size_t *size, lnk_output *output);
-
-/* Makes an archive of a symbol table's inputs, in place of resolving it. It holds the objects and the members
- * of static libraries, and records shared libraries as its dependencies. Save it with lnk_input_write_file,
- * or link with it. */
-LNK_API lnk_status lnk_symtab_make_static_library(lnk_input **library, lnk_symtab *symtab, const char *name);
 
 /* ---- Loading into this process ------------------------------------------------------------------------- */
 
@@ -523,7 +529,8 @@ LNK_API lnk_status lnk_loader_set_symbol_provider(lnk_loader *loader, lnk_symbol
 /* Resolves a symbol table as LNK_OUTPUT_MODULE, lays it out in this process, and runs its constructors. A
  * symbol that its objects lack comes from the first of these that has it: the provider, the loader's modules
  * from the latest back, the table's shared libraries, and the process. The module does not depend on the
- * table or its inputs. Constructors and destructors may call into the session. */
+ * table or its inputs. The table can then be queried, but not laid out or loaded again. Constructors and
+ * destructors may call into the session. */
 LNK_API lnk_status lnk_module_load(lnk_module **module, lnk_loader *loader, lnk_symtab *symtab);
 
 /* Likewise for one object, or for all the members of one archive. */
@@ -534,11 +541,11 @@ LNK_API lnk_status lnk_module_load_input(lnk_module **module, lnk_loader *loader
 LNK_API void lnk_module_free(lnk_module *module);
 
 /* The address of a global symbol that the module defines; for a thread-local one, of the calling thread's
- * copy. LNK_ERROR_NOT_FOUND if there is none. */
-LNK_API lnk_status lnk_module_find(void **address, lnk_module *module, const char *name);
+ * copy. It lasts until the module is freed. LNK_ERROR_NOT_FOUND if there is none. */
+LNK_API lnk_status lnk_module_find_symbol(void **address, lnk_module *module, const char *name);
 
 /* Likewise, in the latest of the loader's modules that defines the symbol and does not hide it. */
-LNK_API lnk_status lnk_loader_find(void **address, lnk_loader *loader, const char *name);
+LNK_API lnk_status lnk_loader_find_symbol(void **address, lnk_loader *loader, const char *name);
 
 /* ---- Inspection ---------------------------------------------------------------------------------------- */
 
@@ -569,7 +576,7 @@ typedef struct lnk_part_info {
     size_t symbol_count;
 } lnk_part_info;
 
-typedef struct lnk_part_symbol {
+typedef struct lnk_part_symbol_info {
     size_t size;
     const char *name;
     const char *readable_name; /* Demangled, or else the same. */
@@ -581,7 +588,7 @@ typedef struct lnk_part_symbol {
     bool is_local;
     bool is_weak;
     bool is_needed; /* No part defines it, and this is the first reference that is not weak. */
-} lnk_part_symbol;
+} lnk_part_symbol_info;
 
 /* Reads all that an input holds, whatever its machine; foreign formats are read through libbfd. Part zero is
  * the input, and the members of an archive follow; it takes its target, IR and crate from them. */
@@ -589,11 +596,11 @@ LNK_API lnk_status lnk_inspection_new(lnk_inspection **inspection, lnk_input *in
 
 LNK_API void lnk_inspection_free(lnk_inspection *inspection);
 
-LNK_API size_t lnk_inspection_part_count(const lnk_inspection *inspection);
-LNK_API lnk_status lnk_inspection_part(lnk_part_info *info, const lnk_inspection *inspection, size_t part);
-LNK_API lnk_status lnk_inspection_section(lnk_section_info *info, const lnk_inspection *inspection,
-                                          size_t part, size_t index);
-LNK_API lnk_status lnk_inspection_symbol(lnk_part_symbol *info, const lnk_inspection *inspection, size_t part,
+LNK_API lnk_status lnk_inspection_part_count(size_t *count, lnk_inspection *inspection);
+LNK_API lnk_status lnk_inspection_part(lnk_part_info *info, lnk_inspection *inspection, size_t part);
+LNK_API lnk_status lnk_inspection_section(lnk_section_info *info, lnk_inspection *inspection, size_t part,
+                                          size_t index);
+LNK_API lnk_status lnk_inspection_symbol(lnk_part_symbol_info *info, lnk_inspection *inspection, size_t part,
                                          size_t index);
 
 /* ---- Import libraries for Windows ---------------------------------------------------------------------- */
@@ -613,8 +620,7 @@ typedef enum lnk_coff_machine {
 typedef enum lnk_implib_flag {
     LNK_IMPLIB_KILL_AT = 1,               /* The DLL exports f@8 and @f@8 as f. No effect on ARM64. */
     LNK_IMPLIB_NO_LEADING_UNDERSCORE = 2, /* Symbols get no underscore on i386 either. */
-    LNK_IMPLIB_LONG_FORM =
-        4 /* Whole objects, which GNU ld needs if a link has several libraries for one DLL. */
+    LNK_IMPLIB_LONG_FORM = 4 /* Whole objects: GNU ld needs them if one DLL has several libraries. */
 } lnk_implib_flag;
 
 /* The keywords of a .def file. */
@@ -635,7 +641,7 @@ typedef struct lnk_dll_edge_info {
     const char *def_text; /* A .def file for the provider that lists just those symbols. */
 } lnk_dll_edge_info;
 
-/* Hears one name, which lasts until it returns. */
+/* Hears one name. */
 typedef void lnk_name_handler(void *payload, const char *name);
 
 /* Starts an empty import library. `flags` is a sum of lnk_implib_flag values. */
@@ -658,26 +664,23 @@ LNK_API lnk_status lnk_implib_add_def_text(lnk_implib *implib, const char *name,
 LNK_API lnk_status lnk_implib_add_export(lnk_implib *implib, const char *name, const char *import_name,
                                          uint32_t ordinal, unsigned flags);
 
-/* Writes the archive, as lnk_output_write_file does, or makes it in memory that the handle owns. More than
- * 65,535 exports is LNK_ERROR_LIMIT. */
+/* Writes the archive, as lnk_output_write_file does, or makes a new copy in memory that the handle owns. More
+ * than 65,535 exports is LNK_ERROR_LIMIT. */
 LNK_API lnk_status lnk_implib_write_file(lnk_implib *implib, const char *path);
 LNK_API lnk_status lnk_implib_bytes(const void **bytes, size_t *size, lnk_implib *implib);
 
 /* Names each DLL that an import library imports from, once. LNK_ERROR_NOT_FOUND if there is none. */
-LNK_API lnk_status lnk_implib_identify_file(lnk_session *session, const char *path, lnk_name_handler *handler,
-                                            void *payload);
-LNK_API lnk_status lnk_implib_identify_memory(lnk_session *session, const char *name, const void *bytes,
-                                              size_t size, lnk_name_handler *handler, void *payload);
+LNK_API lnk_status lnk_input_identify_dlls(lnk_input *input, lnk_name_handler *handler, void *payload);
 
 LNK_API lnk_status lnk_dll_graph_new(lnk_dll_graph **graph, lnk_session *session);
 
 LNK_API void lnk_dll_graph_free(lnk_dll_graph *graph);
 
 /* Each of these reads a COFF object, or all those of an archive, as part of the DLL named `dll`. The DLLs
- * are taken to be linked in the order in which they are first named. */
+ * are taken to be linked in the order in which they are first named. The graph does not depend on the input.
+ */
 LNK_API lnk_status lnk_dll_graph_add_file(lnk_dll_graph *graph, const char *dll, const char *path);
-LNK_API lnk_status lnk_dll_graph_add_memory(lnk_dll_graph *graph, const char *dll, const char *name,
-                                            const void *bytes, size_t size);
+LNK_API lnk_status lnk_dll_graph_add_input(lnk_dll_graph *graph, const char *dll, lnk_input *input);
 
 /* The edges between the DLLs added so far, ordered by user and then by provider. */
 LNK_API lnk_status lnk_dll_graph_edge_count(size_t *count, lnk_dll_graph *graph);

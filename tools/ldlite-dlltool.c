@@ -251,14 +251,17 @@ static void print_dll(void *job, const char *name)
 
 static lnk_status identify(struct job *job)
 {
-    lnk_status status = job->is_strict
-                            ? lnk_implib_identify_file(job->session, job->identified_path, count_dll, job)
-                            : LNK_OK;
+    lnk_input *library;
+    lnk_status status = lnk_input_from_file(&library, job->session, job->identified_path);
+    if (status == LNK_OK && job->is_strict)
+        status = lnk_input_identify_dlls(library, count_dll, job);
     if (job->dll_count > 1)
-        return REFUSE(job, "%s imports from %zu DLLs, and --identify-strict allows one", job->identified_path,
-                      job->dll_count);
-    return status == LNK_OK ? lnk_implib_identify_file(job->session, job->identified_path, print_dll, job)
-                            : status;
+        status = REFUSE(job, "%s imports from %zu DLLs, and --identify-strict allows one",
+                        job->identified_path, job->dll_count);
+    if (status == LNK_OK)
+        status = lnk_input_identify_dlls(library, print_dll, job);
+    lnk_input_free(library);
+    return status;
 }
 
 static lnk_status write_backward_edge(struct job *job, size_t index)
@@ -311,13 +314,16 @@ int main(int count, char **arguments)
     if (!job.session)
         return EXIT_FAILURE;
     lnk_arguments *expanded;
+    const char *const *words;
+    size_t word_count;
     lnk_status status =
         lnk_arguments_expand(&expanded, job.session, (size_t)count, (const char *const *)arguments);
     if (status == LNK_OK)
         status = lnk_dll_graph_new(&job.graph, job.session);
     if (status == LNK_OK)
-        status = parse_arguments(&job, (int)lnk_arguments_count(expanded),
-                                 (char *const *)lnk_arguments_values(expanded));
+        status = lnk_arguments_values(&words, &word_count, expanded);
+    if (status == LNK_OK)
+        status = parse_arguments(&job, (int)word_count, (char *const *)words);
     if (status == LNK_OK && !job.is_answered)
         status = do_work(&job);
     lnk_arguments_free(expanded);

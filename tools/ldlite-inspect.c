@@ -22,7 +22,7 @@ static const char *const STATES[] = {"undefined", "defined", "common"};
 
 struct view {
     bool is_json, is_summary, shows_mangled;
-    const lnk_inspection *inspection;
+    lnk_inspection *inspection;
 };
 
 /* ---- Reading the inspection ---- */
@@ -41,20 +41,20 @@ static lnk_section_info section_at(const struct view *view, size_t part, size_t 
     return info;
 }
 
-static lnk_part_symbol symbol_at(const struct view *view, size_t part, size_t index)
+static lnk_part_symbol_info symbol_at(const struct view *view, size_t part, size_t index)
 {
-    lnk_part_symbol info = {.size = sizeof info};
+    lnk_part_symbol_info info = {.size = sizeof info};
     lnk_inspection_symbol(&info, view->inspection, part, index);
     info.readable_name = view->shows_mangled ? info.name : info.readable_name;
     return info;
 }
 
-static const char *binding_of(const lnk_part_symbol *symbol)
+static const char *binding_of(const lnk_part_symbol_info *symbol)
 {
     return symbol->is_local ? "local" : symbol->is_weak ? "weak" : "global";
 }
 
-static const char *type_of(const lnk_part_symbol *symbol)
+static const char *type_of(const lnk_part_symbol_info *symbol)
 {
     if (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC)
         return symbol->type == STT_FUNC ? "function" : "ifunc";
@@ -140,7 +140,7 @@ static void show_tables(const struct view *view, size_t part, const lnk_part_inf
     }
     put_line("  symbols: ", info->symbol_count ? "value, size, binding, type, name" : NULL);
     for (size_t index = 0; index < info->symbol_count; index++) {
-        lnk_part_symbol symbol = symbol_at(view, part, index);
+        lnk_part_symbol_info symbol = symbol_at(view, part, index);
         printf("    %12" PRIx64 " %10" PRIu64 " %-6s %-9s", symbol.value, symbol.byte_count,
                binding_of(&symbol),
                symbol.state == LNK_SYMBOL_DEFINED ? type_of(&symbol) : STATES[symbol.state]);
@@ -178,7 +178,7 @@ static void show_tables_as_json(const struct view *view, size_t part, const lnk_
     }
     printf("],\"symbols\":[");
     for (size_t index = 0; index < info->symbol_count; index++) {
-        lnk_part_symbol symbol = symbol_at(view, part, index);
+        lnk_part_symbol_info symbol = symbol_at(view, part, index);
         put_json(index ? ",{\"name\":" : "{\"name\":", symbol.name);
         put_json(",\"demangled\":", symbol.readable_name);
         put_json(",\"section\":", symbol.section);
@@ -210,12 +210,12 @@ static void show_part_as_json(const struct view *view, size_t part)
 
 /* ---- Files ---- */
 
-static void show_needs(const struct view *view)
+static void show_needs(const struct view *view, size_t part_count)
 {
     size_t shown = 0;
-    for (size_t part = 0; part < lnk_inspection_part_count(view->inspection); part++) {
+    for (size_t part = 0; part < part_count; part++) {
         for (size_t index = 0, count = part_at(view, part).symbol_count; index < count; index++) {
-            lnk_part_symbol symbol = symbol_at(view, part, index);
+            lnk_part_symbol_info symbol = symbol_at(view, part, index);
             if (symbol.is_needed && view->is_json)
                 put_json(shown++ ? "," : "", symbol.readable_name);
             else if (symbol.is_needed)
@@ -226,11 +226,12 @@ static void show_needs(const struct view *view)
 
 static void show_inspection(const struct view *view)
 {
-    size_t count = lnk_inspection_part_count(view->inspection);
+    size_t count = 0;
+    lnk_inspection_part_count(&count, view->inspection);
     if (!view->is_json) {
         for (size_t part = 0; part < count; part++)
             show_part(view, part);
-        show_needs(view);
+        show_needs(view, count);
         return;
     }
     show_part_as_json(view, 0);
@@ -240,7 +241,7 @@ static void show_inspection(const struct view *view)
         putchar('}');
     }
     printf("],\"needs\":[");
-    show_needs(view);
+    show_needs(view, count);
     puts("]}");
 }
 

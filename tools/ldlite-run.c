@@ -71,7 +71,7 @@ int main(int count, char **values)
     lnk_session *session = new_printing_session(&printer);
     if (!session)
         return 1;
-    lnk_session_use_environment(session, true);
+    lnk_session_set_use_environment(session, true);
     struct request request = {0};
     lnk_symtab *symtab;
     lnk_loader *loader = NULL;
@@ -86,7 +86,7 @@ int main(int count, char **values)
     if (status == LNK_OK)
         status = lnk_module_load(&module, loader, symtab);
     if (status == LNK_OK)
-        status = lnk_module_find(&entry, module, "main");
+        status = lnk_module_find_symbol(&entry, module, "main");
     lnk_symtab_free(symtab);
     lnk_loader_free(loader);
     lnk_session_free(session);

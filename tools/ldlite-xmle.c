@@ -90,7 +90,7 @@ static void print_like_tameld(void *printer, const lnk_diagnostic *diagnostic)
         print_diagnostic(printer, diagnostic);
 }
 
-static bool is_xmlo(const lnk_input *input)
+static bool is_xmlo(lnk_input *input)
 {
     lnk_input_info info = {.size = sizeof info};
     if (lnk_input_describe(&info, input) == LNK_OK && info.kind == LNK_INPUT_XMLO)
@@ -108,8 +108,9 @@ static bool link_program(const struct command *command, lnk_session *session)
     lnk_output *output = NULL;
     bool draws = command->emit && strcmp(command->emit, "dot") == 0;
     bool has_linked = lnk_input_from_file(&input, session, command->file) == LNK_OK && is_xmlo(input) &&
-                      lnk_symtab_new(&symtab, session) == LNK_OK && lnk_symtab_add(symtab, input) == LNK_OK &&
-                      lnk_symtab_resolve(symtab) == LNK_OK && lnk_layout_new(&layout, symtab) == LNK_OK &&
+                      lnk_symtab_new(&symtab, session) == LNK_OK &&
+                      lnk_symtab_add_input(symtab, input) == LNK_OK && lnk_symtab_resolve(symtab) == LNK_OK &&
+                      lnk_layout_new(&layout, symtab) == LNK_OK &&
                       (draws ? lnk_output_new_graph : lnk_output_new)(&output, layout) == LNK_OK &&
                       lnk_output_write_file(output, command->output) == LNK_OK;
     lnk_output_free(output);

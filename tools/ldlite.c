@@ -6,12 +6,15 @@ static lnk_status link_by_arguments(lnk_session *session, struct printer *printe
                                     bool *may_fork)
 {
     lnk_arguments *arguments;
+    const char *const *words;
+    size_t word_count;
     lnk_invocation *invocation = NULL;
     lnk_invocation_info info = {.size = sizeof info};
     lnk_status status = lnk_arguments_expand(&arguments, session, (size_t)count, (const char *const *)values);
     if (status == LNK_OK)
-        status = lnk_invocation_parse(&invocation, session, lnk_arguments_count(arguments),
-                                      lnk_arguments_values(arguments));
+        status = lnk_arguments_values(&words, &word_count, arguments);
+    if (status == LNK_OK)
+        status = lnk_invocation_parse(&invocation, session, word_count, words);
     if (status == LNK_OK && lnk_invocation_describe(&info, invocation) == LNK_OK) {
         printer->color = info.color;
         *may_fork &= info.may_fork;
@@ -28,10 +31,10 @@ int main(int count, char **values)
     lnk_session *session = new_printing_session(&printer);
     if (!session)
         return 1;
-    lnk_session_use_environment(session, true);
+    lnk_session_set_use_environment(session, true);
     bool may_fork = false;
 #ifndef CHECKS_FOR_LEAKS
-    lnk_session_skip_teardown(session);
+    lnk_session_set_skip_teardown(session, true);
     may_fork = true;
 #endif
     lnk_status status =

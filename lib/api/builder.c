@@ -228,7 +228,7 @@ static void finish(struct worker *worker, void *context)
                        encode_object(worker, &request->builder->object), LNK_INPUT_OBJECT};
 }
 
-lnk_status lnk_builder_finish(lnk_input **input, lnk_builder *builder)
+lnk_status lnk_builder_make_object(lnk_input **input, lnk_builder *builder)
 {
     if (!clear_result((void *)input) || !builder)
         return refuse_null(builder);

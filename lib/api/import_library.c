@@ -1,7 +1,7 @@
 /* The handles for import libraries and for graphs of DLLs. */
 #include "implib/import_library.h"
 
-#include "api/handles.h"
+#include "api/links.h"
 #include "base/diagnostic.h"
 #include "base/file.h"
 #include "base/output_file.h"
@@ -44,6 +44,11 @@ static struct request in_memory(const char *name, const void *bytes, size_t size
     return (struct request){.path = name, .is_in_memory = true, .bytes = {bytes, size}};
 }
 
+static struct request for_input(const lnk_input *input)
+{
+    return in_memory(input->input.name, input->input.bytes.data, input->input.bytes.size);
+}
+
 static bool names_input(const struct request *request)
 {
     return request->path && (request->bytes.data || request->bytes.size == 0);
@@ -60,19 +65,11 @@ static struct bytes load_input(struct worker *worker, const struct request *requ
     return bytes;
 }
 
-static lnk_status refuse_null(const void *handle)
-{
-    return refuse_misuse(handle ? ((const struct handle *)handle)->session : NULL,
-                         "a required argument is NULL");
-}
-
 /* ---- Making import libraries ---- */
 
 lnk_status lnk_implib_new(lnk_implib **implib, lnk_session *session, lnk_coff_machine machine, unsigned flags)
 {
-    if (implib)
-        *implib = NULL;
-    if (!implib || !session)
+    if (!clear_result((void *)implib) || !session)
         return refuse_null(session);
     if (machine != LNK_COFF_I386 && machine != LNK_COFF_X86_64 && machine != LNK_COFF_ARM64)
         return refuse_misuse(session, "the machine is no lnk_coff_machine");
@@ -112,22 +109,22 @@ static void parse_def(struct worker *worker, void *context)
     request->implib->list = list;
 }
 
-static lnk_status add_def(lnk_implib *implib, struct request request)
+static lnk_status add_def(lnk_implib *implib, struct request request, const char *function)
 {
     if (!implib || !names_input(&request))
-        return refuse_null(implib);
+        return refuse_null_in(session_of(implib), function);
     request.implib = implib;
     return call_on_handle(&implib->handle, parse_def, &request);
 }
 
 lnk_status lnk_implib_add_def_file(lnk_implib *implib, const char *path)
 {
-    return add_def(implib, (struct request){.path = path});
+    return add_def(implib, (struct request){.path = path}, __func__);
 }
 
 lnk_status lnk_implib_add_def_text(lnk_implib *implib, const char *name, const void *text, size_t size)
 {
-    return add_def(implib, in_memory(name, text, size));
+    return add_def(implib, in_memory(name, text, size), __func__);
 }
 
 static void copy_export(struct worker *worker, void *context)
@@ -146,7 +143,7 @@ lnk_status lnk_implib_add_export(lnk_implib *implib, const char *name, const cha
     if (!implib || !name)
         return refuse_null(implib);
     if (flags & ~(unsigned)ALL_EXPORT_FLAGS)
-        return refuse_misuse(implib->handle.session, "a flag is no lnk_export_flag");
+        return refuse_misuse(session_of(implib), "a flag is no lnk_export_flag");
     return call_on_handle(&implib->handle, copy_export,
                           &(struct request){implib, .entry = {name, import_name, ordinal, flags}});
 }
@@ -162,7 +159,7 @@ lnk_status lnk_implib_write_file(lnk_implib *implib, const char *path)
 {
     if (!implib || !path)
         return refuse_null(implib);
-    return call_in_session(implib->handle.session, write_library, &(struct request){implib, .path = path});
+    return call_in_session(session_of(implib), write_library, &(struct request){implib, .path = path});
 }
 
 static void keep_library(struct worker *worker, void *context)
@@ -176,10 +173,10 @@ static void keep_library(struct worker *worker, void *context)
 
 lnk_status lnk_implib_bytes(const void **bytes, size_t *size, lnk_implib *implib)
 {
-    if (!bytes || !size || !implib)
+    if (!clear_result((void *)bytes) || !size || !implib)
         return refuse_null(implib);
     struct request request = {implib};
-    lnk_status status = call_in_session(implib->handle.session, keep_library, &request);
+    lnk_status status = call_in_session(session_of(implib), keep_library, &request);
     *bytes = request.bytes.data;
     *size = request.bytes.size;
     return status;
@@ -195,35 +192,21 @@ static void name_dlls(struct worker *worker, void *context)
         request->handler(request->payload, *name);
 }
 
-static lnk_status identify(lnk_session *session, struct request request, lnk_name_handler *handler,
-                           void *payload)
+lnk_status lnk_input_identify_dlls(lnk_input *input, lnk_name_handler *handler, void *payload)
 {
-    if (!session || !handler || !names_input(&request))
-        return refuse_null(session);
+    if (!input || !handler)
+        return refuse_null(input);
+    struct request request = for_input(input);
     request.handler = handler;
     request.payload = payload;
-    return call_in_session(session, name_dlls, &request);
-}
-
-lnk_status lnk_implib_identify_file(lnk_session *session, const char *path, lnk_name_handler *handler,
-                                    void *payload)
-{
-    return identify(session, (struct request){.path = path}, handler, payload);
-}
-
-lnk_status lnk_implib_identify_memory(lnk_session *session, const char *name, const void *bytes, size_t size,
-                                      lnk_name_handler *handler, void *payload)
-{
-    return identify(session, in_memory(name, bytes, size), handler, payload);
+    return call_in_session(session_of(input), name_dlls, &request);
 }
 
 /* ---- Graphs of DLLs ---- */
 
 lnk_status lnk_dll_graph_new(lnk_dll_graph **graph, lnk_session *session)
 {
-    if (graph)
-        *graph = NULL;
-    if (!graph || !session)
+    if (!clear_result((void *)graph) || !session)
         return refuse_null(session);
     return create_handle(graph, &session->handle, sizeof **graph, NULL, NULL);
 }
@@ -244,8 +227,6 @@ static void read_objects(struct worker *worker, void *context)
 
 static lnk_status add_objects(lnk_dll_graph *graph, const char *dll, struct request request)
 {
-    if (!graph || !dll || !names_input(&request))
-        return refuse_null(graph);
     request.graph = graph;
     request.dll = dll;
     return call_on_handle(&graph->handle, read_objects, &request);
@@ -253,13 +234,18 @@ static lnk_status add_objects(lnk_dll_graph *graph, const char *dll, struct requ
 
 lnk_status lnk_dll_graph_add_file(lnk_dll_graph *graph, const char *dll, const char *path)
 {
+    if (!graph || !dll || !path)
+        return refuse_null(graph);
     return add_objects(graph, dll, (struct request){.path = path});
 }
 
-lnk_status lnk_dll_graph_add_memory(lnk_dll_graph *graph, const char *dll, const char *name,
-                                    const void *bytes, size_t size)
+lnk_status lnk_dll_graph_add_input(lnk_dll_graph *graph, const char *dll, lnk_input *input)
 {
-    return add_objects(graph, dll, in_memory(name, bytes, size));
+    if (!graph || !dll || !input)
+        return refuse_null(graph);
+    if (session_of(input) != session_of(graph))
+        return refuse_misuse(session_of(graph), "the input belongs to another session");
+    return add_objects(graph, dll, for_input(input));
 }
 
 static void update_edges(struct worker *worker, void *context)
@@ -283,11 +269,9 @@ lnk_status lnk_dll_graph_edge(lnk_dll_edge_info *info, lnk_dll_graph *graph, siz
 {
     size_t count = 0;
     lnk_status status = lnk_dll_graph_edge_count(&count, graph);
-    if (status != LNK_OK)
+    if (status != LNK_OK || (status = check_index(session_of(graph), index, count)) != LNK_OK)
         return status;
-    if (index >= count)
-        return refuse_misuse(graph->handle.session, "the graph has no edge with that index");
-    return return_struct(info, &graph->edges.items[index], sizeof *info);
+    return return_info(graph, info, &graph->edges.items[index], sizeof *info);
 }
 
 static void write_bytes(struct worker *worker, void *context)
@@ -303,5 +287,5 @@ lnk_status lnk_dll_graph_write_def(lnk_dll_graph *graph, size_t index, const cha
     if (status != LNK_OK)
         return status;
     struct request request = in_memory(path, edge.def_text, strlen(edge.def_text));
-    return call_in_session(graph->handle.session, write_bytes, &request);
+    return call_in_session(session_of(graph), write_bytes, &request);
 }

@@ -57,18 +57,18 @@ void lnk_input_free(lnk_input *input)
     release_handle((struct handle *)input);
 }
 
-static lnk_status return_input(lnk_input_info *info, const struct input *input)
+static lnk_status return_input(lnk_input_info *info, const lnk_input *owner, const struct input *input)
 {
     lnk_input_info ours = {.name = input->member ? input->member : input->name,
                            .kind = input->kind,
                            .bytes = input->bytes.data,
                            .byte_count = input->bytes.size};
-    return return_struct(info, &ours, sizeof ours);
+    return return_info(owner, info, &ours, sizeof ours);
 }
 
-lnk_status lnk_input_describe(lnk_input_info *info, const lnk_input *input)
+lnk_status lnk_input_describe(lnk_input_info *info, lnk_input *input)
 {
-    return input ? return_input(info, &input->input) : LNK_ERROR_MISUSE;
+    return input ? return_input(info, input, &input->input) : LNK_ERROR_MISUSE;
 }
 
 static void list_members(struct worker *worker, void *context)
@@ -96,7 +96,7 @@ lnk_status lnk_input_member(lnk_input_info *info, lnk_input *input, size_t index
     lnk_status status = lnk_input_member_count(&count, input);
     if (status == LNK_OK)
         status = check_index(session_of(input), index, count);
-    return status == LNK_OK ? return_input(info, &input->members.items[index]) : status;
+    return status == LNK_OK ? return_input(info, input, &input->members.items[index]) : status;
 }
 
 struct saving {

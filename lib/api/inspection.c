@@ -22,14 +22,14 @@ static void list_part(struct worker *worker, void *context, uint32_t index)
 }
 
 struct batch {
-    lnk_part_symbol *symbols;
+    lnk_part_symbol_info *symbols;
     uint32_t count;
 };
 
 static void demangle_batch(struct worker *worker, void *context, uint32_t index)
 {
     const struct batch *batch = (const struct batch *)context + index;
-    for (lnk_part_symbol *symbol = batch->symbols; symbol < batch->symbols + batch->count; symbol++)
+    for (lnk_part_symbol_info *symbol = batch->symbols; symbol < batch->symbols + batch->count; symbol++)
         symbol->readable_name = demangle(worker, symbol->name);
 }
 
@@ -117,19 +117,22 @@ void lnk_inspection_free(lnk_inspection *inspection)
     release_handle((struct handle *)inspection);
 }
 
-size_t lnk_inspection_part_count(const lnk_inspection *inspection)
+lnk_status lnk_inspection_part_count(size_t *count, lnk_inspection *inspection)
 {
-    return inspection ? inspection->parts.count : 0;
+    if (!count || !inspection)
+        return refuse_null(inspection);
+    *count = inspection->parts.count;
+    return LNK_OK;
 }
 
 /* NULL, having refused, if there is no such part. */
 static const struct listing *listing_of(const lnk_inspection *inspection, size_t part)
 {
-    bool exists = check_index(session_of(inspection), part, lnk_inspection_part_count(inspection)) == LNK_OK;
+    bool exists = inspection && check_index(session_of(inspection), part, inspection->parts.count) == LNK_OK;
     return exists ? &inspection->listings[part] : NULL;
 }
 
-lnk_status lnk_inspection_part(lnk_part_info *info, const lnk_inspection *inspection, size_t part)
+lnk_status lnk_inspection_part(lnk_part_info *info, lnk_inspection *inspection, size_t part)
 {
     const struct listing *listing = listing_of(inspection, part);
     if (!listing)
@@ -147,23 +150,23 @@ lnk_status lnk_inspection_part(lnk_part_info *info, const lnk_inspection *inspec
                           .dependency_count = listing->dependencies.count,
                           .section_count = listing->sections.count,
                           .symbol_count = listing->symbols.count};
-    return return_struct(info, &ours, sizeof ours);
+    return return_info(inspection, info, &ours, sizeof ours);
 }
 
-lnk_status lnk_inspection_section(lnk_section_info *info, const lnk_inspection *inspection, size_t part,
+lnk_status lnk_inspection_section(lnk_section_info *info, lnk_inspection *inspection, size_t part,
                                   size_t index)
 {
     const struct listing *listing = listing_of(inspection, part);
     if (!listing || check_index(session_of(inspection), index, listing->sections.count) != LNK_OK)
         return LNK_ERROR_MISUSE;
-    return return_struct(info, &listing->sections.items[index], sizeof *info);
+    return return_info(inspection, info, &listing->sections.items[index], sizeof *info);
 }
 
-lnk_status lnk_inspection_symbol(lnk_part_symbol *info, const lnk_inspection *inspection, size_t part,
+lnk_status lnk_inspection_symbol(lnk_part_symbol_info *info, lnk_inspection *inspection, size_t part,
                                  size_t index)
 {
     const struct listing *listing = listing_of(inspection, part);
     if (!listing || check_index(session_of(inspection), index, listing->symbols.count) != LNK_OK)
         return LNK_ERROR_MISUSE;
-    return return_struct(info, &listing->symbols.items[index], sizeof *info);
+    return return_info(inspection, info, &listing->symbols.items[index], sizeof *info);
 }

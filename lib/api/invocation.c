@@ -52,14 +52,13 @@ void lnk_arguments_free(lnk_arguments *arguments)
     release_handle((struct handle *)arguments);
 }
 
-size_t lnk_arguments_count(const lnk_arguments *arguments)
+lnk_status lnk_arguments_values(const char *const **values, size_t *count, lnk_arguments *arguments)
 {
-    return arguments ? arguments->values.count : 0;
-}
-
-const char *const *lnk_arguments_values(const lnk_arguments *arguments)
-{
-    return arguments ? arguments->values.items : NULL;
+    if (!clear_result((void *)values) || !count || !arguments)
+        return refuse_null(arguments);
+    *values = arguments->values.items;
+    *count = arguments->values.count;
+    return LNK_OK;
 }
 
 static void parse(struct worker *worker, void *context)
@@ -88,7 +87,7 @@ void lnk_invocation_free(lnk_invocation *invocation)
     release_handle((struct handle *)invocation);
 }
 
-lnk_status lnk_invocation_describe(lnk_invocation_info *info, const lnk_invocation *invocation)
+lnk_status lnk_invocation_describe(lnk_invocation_info *info, lnk_invocation *invocation)
 {
     if (!invocation)
         return LNK_ERROR_MISUSE;
@@ -99,16 +98,16 @@ lnk_status lnk_invocation_describe(lnk_invocation_info *info, const lnk_invocati
                                 .color = settings->color,
                                 .may_fork = !settings->no_fork,
                                 .argument_count = invocation->parsed.arguments.count};
-    return return_struct(info, &ours, sizeof ours);
+    return return_info(invocation, info, &ours, sizeof ours);
 }
 
-lnk_status lnk_invocation_argument(lnk_argument_info *info, const lnk_invocation *invocation, size_t index)
+lnk_status lnk_invocation_argument(lnk_argument_info *info, lnk_invocation *invocation, size_t index)
 {
     if (!invocation || check_index(session_of(invocation), index, invocation->parsed.arguments.count))
         return LNK_ERROR_MISUSE;
     struct argument argument = invocation->parsed.arguments.items[index];
     lnk_argument_info ours = {.option = argument.option, .value = argument.value};
-    return return_struct(info, &ours, sizeof ours);
+    return return_info(invocation, info, &ours, sizeof ours);
 }
 
 struct library_query {

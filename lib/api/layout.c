@@ -53,7 +53,7 @@ lnk_status lnk_layout_section(lnk_section_info *info, lnk_layout *layout, size_t
                              .file_offset = section->offset,
                              .byte_count = section->size,
                              .alignment = section->alignment};
-    return return_struct(info, &ours, sizeof ours);
+    return return_info(layout, info, &ours, sizeof ours);
 }
 
 lnk_status lnk_layout_segment_count(size_t *count, lnk_layout *layout)
@@ -77,7 +77,7 @@ lnk_status lnk_layout_segment(lnk_segment_info *info, lnk_layout *layout, size_t
                              .file_size = segment->file_size,
                              .memory_size = segment->memory_size,
                              .alignment = segment->alignment};
-    return return_struct(info, &ours, sizeof ours);
+    return return_info(layout, info, &ours, sizeof ours);
 }
 
 lnk_status lnk_layout_entry(uint64_t *address, lnk_layout *layout)
@@ -114,7 +114,7 @@ static void find_address(struct worker *worker, void *context)
                            : target_address(layout, &layout->targets[find_live_symbol(worker, query)]);
 }
 
-lnk_status lnk_layout_symbol_address(uint64_t *address, lnk_layout *layout, const char *name)
+lnk_status lnk_layout_find_symbol(uint64_t *address, lnk_layout *layout, const char *name)
 {
     if (!address || !layout || !name)
         return refuse_null(layout);

@@ -58,6 +58,15 @@ static inline bool clear_result(void *result)
 /* Returns LNK_OK, or else refuses an index that is not below `count`. */
 lnk_status check_index(lnk_session *session, size_t index, size_t count);
 
+/* Like return_struct, but tells the handle's session why it refuses. */
+static inline lnk_status return_info(const void *handle, void *theirs, const void *ours, size_t size)
+{
+    if (return_struct(theirs, ours, size) == LNK_OK)
+        return LNK_OK;
+    return refuse_misuse(session_of(handle),
+                         "the struct for the result is null, or its size is not set to its sizeof");
+}
+
 /* Starts a link's settings from the session's. */
 void inherit_settings(struct settings *settings, const lnk_session *session);
 

@@ -110,7 +110,7 @@ lnk_status lnk_module_load_input(lnk_module **module, lnk_loader *loader, lnk_in
     lnk_status status = lnk_symtab_new(&symtab, session_of(loader));
     if (status == LNK_OK) {
         symtab->link.settings.mode.whole_archive = true;
-        status = lnk_symtab_add(symtab, input);
+        status = lnk_symtab_add_input(symtab, input);
     }
     if (status == LNK_OK)
         status = lnk_module_load(module, loader, symtab);
@@ -148,7 +148,7 @@ static lnk_status return_address(void **address, lnk_session *session, struct lo
     return has_address ? LNK_OK : call_in_session(session, report_failed_lookup, &lookup);
 }
 
-lnk_status lnk_module_find(void **address, lnk_module *module, const char *name)
+lnk_status lnk_module_find_symbol(void **address, lnk_module *module, const char *name)
 {
     if (!clear_result((void *)address) || !module || !name)
         return refuse_null(module);
@@ -156,7 +156,7 @@ lnk_status lnk_module_find(void **address, lnk_module *module, const char *name)
                           (struct lookup){name, find_export(&module->module->exports, name)});
 }
 
-lnk_status lnk_loader_find(void **address, lnk_loader *loader, const char *name)
+lnk_status lnk_loader_find_symbol(void **address, lnk_loader *loader, const char *name)
 {
     if (!clear_result((void *)address) || !loader || !name)
         return refuse_null(loader);

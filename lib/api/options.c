@@ -31,6 +31,8 @@ lnk_status lnk_session_set_option(lnk_session *session, const char *name, const 
 
 lnk_status lnk_session_set_output_kind(lnk_session *session, lnk_output_kind kind)
 {
+    if (kind == LNK_OUTPUT_MODULE)
+        return refuse_misuse(session, "a module is made by lnk_module_load");
     if (!session || (unsigned)kind > LNK_OUTPUT_MODULE)
         return refuse_misuse(session, "there is no such kind of output");
     return call_on_handle(&session->handle, change_settings, &(struct change){session, .kind = kind});
@@ -46,19 +48,19 @@ lnk_status lnk_symtab_set_option(lnk_symtab *symtab, const char *name, const cha
                           &(struct change){session_of(symtab), &symtab->link.settings, name, value});
 }
 
-lnk_status lnk_session_use_environment(lnk_session *session, bool is_allowed)
+lnk_status lnk_session_set_use_environment(lnk_session *session, bool enabled)
 {
     if (!session)
         return LNK_ERROR_MISUSE;
-    session->reads_environment = is_allowed;
+    session->reads_environment = enabled;
     return LNK_OK;
 }
 
-lnk_status lnk_session_skip_teardown(lnk_session *session)
+lnk_status lnk_session_set_skip_teardown(lnk_session *session, bool enabled)
 {
     if (!session)
         return LNK_ERROR_MISUSE;
-    session->skips_teardown = true;
+    session->skips_teardown = enabled;
     return LNK_OK;
 }
 

@@ -90,11 +90,11 @@ lnk_status lnk_session_set_threads(lnk_session *session, unsigned count)
     return LNK_OK;
 }
 
-lnk_status lnk_session_copy_inputs(lnk_session *session, bool copies)
+lnk_status lnk_session_set_copy_inputs(lnk_session *session, bool enabled)
 {
     if (!session)
         return LNK_ERROR_MISUSE;
-    session->runtime.copies_inputs = copies;
+    session->runtime.copies_inputs = enabled;
     return LNK_OK;
 }
 

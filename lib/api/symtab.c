@@ -69,7 +69,7 @@ static lnk_status add(struct addition addition, const char *function)
     return status == LNK_OK ? call_on_handle(&addition.symtab->handle, append, &addition) : status;
 }
 
-lnk_status lnk_symtab_add(lnk_symtab *symtab, lnk_input *input)
+lnk_status lnk_symtab_add_input(lnk_symtab *symtab, lnk_input *input)
 {
     if (input && session_of(input) != session_of(symtab))
         return refuse_misuse(session_of(symtab), "the input belongs to another session");
@@ -244,7 +244,7 @@ static void describe_symbol(struct worker *worker, void *context)
 static lnk_status return_symbol(lnk_symbol_info *info, lnk_symtab *symtab, struct query query)
 {
     lnk_status status = call_on_handle(&symtab->handle, describe_symbol, &query);
-    return status == LNK_OK ? return_struct(info, &query.symbol, sizeof query.symbol) : status;
+    return status == LNK_OK ? return_info(symtab, info, &query.symbol, sizeof query.symbol) : status;
 }
 
 lnk_status lnk_symtab_symbol(lnk_symbol_info *info, lnk_symtab *symtab, size_t index)
@@ -300,5 +300,5 @@ lnk_status lnk_symtab_file(lnk_file_info *info, lnk_symtab *symtab, size_t index
         return status;
     struct query query = {&symtab->link, .id = (uint32_t)index + 1};
     status = call_on_handle(&symtab->handle, describe_link_file, &query);
-    return status == LNK_OK ? return_struct(info, &query.file, sizeof query.file) : status;
+    return status == LNK_OK ? return_info(symtab, info, &query.file, sizeof query.file) : status;
 }

@@ -37,9 +37,9 @@ static void list_symbol(struct worker *worker, struct listing *listing, const as
     if (!symbol->name || !symbol->name[0] || symbol->flags & (BSF_SECTION_SYM | BSF_FILE | BSF_DEBUGGING) ||
         strings_equal(symbol->name, section->name))
         return;
-    lnk_part_symbol listed = {.name = copy_string(worker, symbol->name),
-                              .is_local = symbol->flags & BSF_LOCAL,
-                              .is_weak = symbol->flags & BSF_WEAK};
+    lnk_part_symbol_info listed = {.name = copy_string(worker, symbol->name),
+                                   .is_local = symbol->flags & BSF_LOCAL,
+                                   .is_weak = symbol->flags & BSF_WEAK};
     if (bfd_is_com_section(section)) {
         listed.state = LNK_SYMBOL_COMMON;
         listed.byte_count = symbol->value;

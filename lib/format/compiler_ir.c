@@ -119,7 +119,7 @@ const char *list_llvm_symbols(struct worker *worker, struct listing *listing, st
     listing->target = read_string(worker, strings, table.data + TRIPLE_AT);
     for (size_t at = 0; entries.data && at < entries.size; at += ENTRY_SIZE) {
         uint32_t flags = read32(entries.data + at + FLAGS_AT);
-        lnk_part_symbol symbol = {
+        lnk_part_symbol_info symbol = {
             .name = read_string(worker, strings, entries.data + at),
             .state = flags & IS_UNDEFINED ? LNK_SYMBOL_UNDEFINED
                      : flags & IS_COMMON  ? LNK_SYMBOL_COMMON
@@ -149,7 +149,7 @@ const char *list_gcc_symbols(struct worker *worker, struct listing *listing, str
         const uint8_t *tail = group_end + 1;
         bool is_undefined = tail[0] == GCC_UNDEFINED || tail[0] == GCC_WEAK_UNDEFINED;
         PUSH(worker, &listing->symbols,
-             (lnk_part_symbol){
+             (lnk_part_symbol_info){
                  .name = (const char *)entry,
                  .byte_count = read64(tail + GCC_SIZE_AT),
                  .state = is_undefined            ? LNK_SYMBOL_UNDEFINED

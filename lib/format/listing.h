@@ -10,5 +10,5 @@ struct listing {
     const char *soname, *crate_name, *rustc_version;
     string_vector dependencies;
     VECTOR(lnk_section_info) sections;
-    VECTOR(lnk_part_symbol) symbols;
+    VECTOR(lnk_part_symbol_info) symbols;
 };

@@ -22,7 +22,7 @@ static void list_symbols(struct worker *worker, struct listing *listing, const s
             listing->ir = LNK_IR_GCC_SLIM;
         else if (name[0] && type != STT_FILE && type != STT_SECTION)
             PUSH(worker, &listing->symbols,
-                 (lnk_part_symbol){
+                 (lnk_part_symbol_info){
                      .name = name,
                      .section =
                          section && section < elf->section_count ? elf_section_name(elf, section) : NULL,

@@ -58,7 +58,7 @@ std::function<int()> start_liblink()
         void *function;
         lnk_status status = lnk_input_from_memory(&input, session, path, bytes.data(), bytes.size());
         status = status ? status : lnk_module_load_input(&module, loader, input);
-        status = status ? status : lnk_module_find(&function, module, symbol);
+        status = status ? status : lnk_module_find_symbol(&function, module, symbol);
         require(status == LNK_OK, lnk_session_error(session));
         int result = call(function);
         lnk_module_free(module);

@@ -145,7 +145,7 @@ static lnk_status load_module(lnk_session *session, int count, char **values)
     if (status == LNK_OK)
         status = lnk_module_load(&module, loader, symtab);
     if (status == LNK_OK)
-        status = lnk_module_find(&answer, module, "answer");
+        status = lnk_module_find_symbol(&answer, module, "answer");
     require(status != LNK_OK || ((int (*)(void))answer)() == 42, "the module is wrong", session);
     lnk_module_free(module);
     lnk_symtab_free(symtab);

@@ -1,11 +1,11 @@
 /* Inspection of each file: ELF, archives, crates, the symbol tables of IR, and what libbfd reads for us. */
 #include "harness.h"
 
-static void read_part(const lnk_inspection *inspection, size_t index)
+static void read_part(lnk_inspection *inspection, size_t index)
 {
     lnk_part_info part = {.size = sizeof part};
     lnk_section_info section = {.size = sizeof section};
-    lnk_part_symbol symbol = {.size = sizeof symbol};
+    lnk_part_symbol_info symbol = {.size = sizeof symbol};
     lnk_inspection_part(&part, inspection, index);
     const char *texts[] = {part.name, part.target, part.soname, part.crate_name, part.rustc_version};
     for (size_t at = 0; at < sizeof texts / sizeof *texts; at++)
@@ -27,7 +27,9 @@ void run_case(struct fuzz_case *given)
         lnk_inspection *inspection;
         lnk_input_from_memory(&input, given->session, file->name, file->bytes, file->size);
         lnk_inspection_new(&inspection, input);
-        for (size_t part = 0; part < lnk_inspection_part_count(inspection); part++)
+        size_t count = 0;
+        lnk_inspection_part_count(&count, inspection);
+        for (size_t part = 0; part < count; part++)
             read_part(inspection, part);
         lnk_inspection_free(inspection);
         lnk_input_free(input);

@@ -106,7 +106,7 @@ static inline lnk_builder *start_object(lnk_session *owner)
 static inline lnk_input *finish_object(lnk_builder *builder)
 {
     lnk_input *input;
-    DO(lnk_builder_finish(&input, builder));
+    DO(lnk_builder_make_object(&input, builder));
     lnk_builder_free(builder);
     return input;
 }
@@ -139,7 +139,7 @@ static inline lnk_input *build_chain(lnk_session *owner, int count)
 static inline int *variable_in(lnk_module *module, const char *name)
 {
     void *address;
-    DO(lnk_module_find(&address, module, name));
+    DO(lnk_module_find_symbol(&address, module, name));
     return address;
 }
 
@@ -172,7 +172,7 @@ static inline lnk_symtab *symtab_of(lnk_session *owner, lnk_input *input)
 {
     lnk_symtab *symtab;
     DO(lnk_symtab_new(&symtab, owner));
-    DO(lnk_symtab_add(symtab, input));
+    DO(lnk_symtab_add_input(symtab, input));
     return symtab;
 }
 

@@ -23,7 +23,7 @@ static lnk_status build_function(lnk_input **input, const char *name, const char
     if (!status && callee && !(status = lnk_builder_declare(&symbol, builder, callee, 0)))
         status = lnk_builder_relocate(builder, code, 1, LNK_RELOCATION_CALL, symbol, 0);
     if (!status)
-        status = lnk_builder_finish(input, builder);
+        status = lnk_builder_make_object(input, builder);
     lnk_builder_free(builder);
     return status;
 }
@@ -33,7 +33,7 @@ static lnk_status add_function(lnk_symtab *symtab, const char *name, const char 
     lnk_input *input;
     lnk_status status = build_function(&input, name, callee);
     if (!status)
-        status = lnk_symtab_add(symtab, input);
+        status = lnk_symtab_add_input(symtab, input);
     lnk_input_free(input);
     return status;
 }
@@ -46,7 +46,7 @@ static lnk_status resolve_chain(lnk_symtab **symtab, lnk_input *library)
         (status = add_function(*symtab, "_start", "middle")))
         return status;
     if (library)
-        status = lnk_symtab_add(*symtab, library);
+        status = lnk_symtab_add_input(*symtab, library);
     else if (!(status = add_function(*symtab, "middle", "leaf")) &&
              !(status = add_function(*symtab, "leaf", NULL)))
         status = add_function(*symtab, "spare", "absent");
@@ -169,8 +169,8 @@ START_TEST(layout_describes_the_output)
 
     uint64_t middle, leaf;
     int32_t distance;
-    OK(lnk_layout_symbol_address(&middle, layout, "middle"));
-    OK(lnk_layout_symbol_address(&leaf, layout, "leaf"));
+    OK(lnk_layout_find_symbol(&middle, layout, "middle"));
+    OK(lnk_layout_find_symbol(&leaf, layout, "leaf"));
     lnk_section_info text = {.size = sizeof text};
     for (size_t index = 0; !text.name || strcmp(text.name, ".text") != 0; index++)
         OK(lnk_layout_section(&text, layout, index));
@@ -182,7 +182,7 @@ START_TEST(layout_describes_the_output)
     ck_assert_str_eq(chain, "leaf\n  referenced by middle in middle.o:(.text)\n"
                             "  referenced by _start in _start.o:(.text)\n  _start is the entry point");
     FAILS(LNK_ERROR_NOT_FOUND, lnk_layout_why_live(&chain, layout, "spare"));
-    FAILS(LNK_ERROR_NOT_FOUND, lnk_layout_symbol_address(&leaf, layout, "absent"));
+    FAILS(LNK_ERROR_NOT_FOUND, lnk_layout_find_symbol(&leaf, layout, "absent"));
     lnk_symtab_free(symtab);
     lnk_layout_free(layout);
     lnk_output_free(output);
@@ -220,7 +220,7 @@ START_TEST(takes_a_script_and_unaligned_memory)
     uint64_t entry;
     OK(lnk_session_set_output_kind(session, LNK_OUTPUT_EXECUTABLE));
     OK(lnk_symtab_new(&symtab, session));
-    OK(lnk_symtab_add(symtab, borrowed));
+    OK(lnk_symtab_add_input(symtab, borrowed));
     OK(lnk_symtab_add_script(symtab, "place", "SECTIONS { .text 0x123450 : { *(.text) } }"));
     OK(lnk_symtab_resolve(symtab));
     OK(lnk_layout_new(&layout, symtab));
@@ -245,17 +245,19 @@ START_TEST(refuses_misuse)
     FAILS(LNK_ERROR_MISUSE, lnk_input_from_memory(&input, session, "x", NULL, 1));
     FAILS(LNK_ERROR_NOT_FOUND, lnk_input_from_file(&input, session, "/absent/file.o"));
     OK(lnk_symtab_new(&symtab, session));
-    FAILS(LNK_ERROR_MISUSE, lnk_symtab_add(symtab, NULL));
+    FAILS(LNK_ERROR_MISUSE, lnk_symtab_add_input(symtab, NULL));
     FAILS(LNK_ERROR_MISUSE, lnk_symtab_add_script(symtab, "x", NULL));
     FAILS(LNK_ERROR_MISUSE, lnk_symtab_symbol_count(&count, symtab));
     FAILS(LNK_ERROR_MISUSE, lnk_layout_new(&layout, symtab));
 
     OK(lnk_session_new(&other));
     OK(lnk_input_from_copy(&input, other, "empty", NULL, 0));
-    FAILS(LNK_ERROR_MISUSE, lnk_symtab_add(symtab, input));
+    FAILS(LNK_ERROR_MISUSE, lnk_symtab_add_input(symtab, input));
     SAYS("another session");
     lnk_input_info unsized = {0};
     FAILS(LNK_ERROR_MISUSE, lnk_input_describe(&unsized, input));
+    ck_assert_ptr_nonnull(strstr(lnk_session_error(other), "sizeof"));
+    FAILS(LNK_ERROR_MISUSE, lnk_session_set_output_kind(session, LNK_OUTPUT_MODULE));
     lnk_input_free(input);
     lnk_session_free(other);
 
@@ -306,8 +308,8 @@ START_TEST(builder_checks_each_call)
     lnk_input *input;
     lnk_inspection *inspection;
     lnk_part_info part = {.size = sizeof part};
-    lnk_part_symbol local = {.size = sizeof local}, global = local;
-    OK(lnk_builder_finish(&input, builder));
+    lnk_part_symbol_info local = {.size = sizeof local}, global = local;
+    OK(lnk_builder_make_object(&input, builder));
     lnk_builder_free(builder);
     OK(lnk_inspection_new(&inspection, input));
     lnk_input_free(input);

@@ -30,11 +30,14 @@ static void expect_expansion(const char *text, const char *expected)
     lnk_arguments *arguments;
     OK(lnk_arguments_expand(&arguments, session, WORDS("@outer")));
     char joined[256] = "", *end = joined;
-    const char *const *value = lnk_arguments_values(arguments);
+    const char *const *values;
+    size_t count;
+    OK(lnk_arguments_values(&values, &count, arguments));
+    const char *const *value = values;
     for (; *value; value++)
         end += sprintf(end, "[%s]", *value);
     ck_assert_str_eq(joined, expected);
-    ck_assert_ptr_eq(value, lnk_arguments_values(arguments) + lnk_arguments_count(arguments));
+    ck_assert_ptr_eq(value, values + count);
     lnk_arguments_free(arguments);
 }
 
@@ -147,7 +150,7 @@ START_TEST(finds_libraries_without_reading_them)
     for (int reads_environment = 0; reads_environment < 2; reads_environment++) {
         lnk_invocation *invocation;
         const char *path;
-        OK(lnk_session_use_environment(session, reads_environment));
+        OK(lnk_session_set_use_environment(session, reads_environment));
         OK(lnk_invocation_parse(&invocation, session,
                                 WORDS("--sysroot=/root", "-Bstatic", "-lx", "-Bdynamic", "-La", "-Lb")));
         OK(lnk_invocation_find_library(&path, invocation, "x"));

@@ -140,6 +140,16 @@ static void keep_name(void *payload, const char *name)
     snprintf(payload, 32, "%s", name);
 }
 
+static lnk_status identify(lnk_session *owner, const void *bytes, size_t size, char *name)
+{
+    lnk_input *input;
+    lnk_status status = lnk_input_from_memory(&input, owner, "x.a", bytes, size);
+    if (status == LNK_OK)
+        status = lnk_input_identify_dlls(input, keep_name, name);
+    lnk_input_free(input);
+    return status;
+}
+
 /* Each byte of a library in the long form is damaged in turn, and libbfd reads the result. */
 START_TEST(damaged_libraries_get_a_status)
 {
@@ -150,11 +160,11 @@ START_TEST(damaged_libraries_get_a_status)
     size_t refusals = 0;
     for (size_t at = 0; at < library.size; at++) {
         copy[at] ^= 0xc1;
-        refusals += lnk_implib_identify_memory(session, "x.a", copy, library.size, keep_name, name) != LNK_OK;
+        refusals += identify(session, copy, library.size, name) != LNK_OK;
         copy[at] ^= 0xc1;
     }
     ck_assert_uint_gt(refusals, 0);
-    ck_assert_int_eq(lnk_implib_identify_memory(session, "x.a", copy, library.size, keep_name, name), LNK_OK);
+    ck_assert_int_eq(identify(session, copy, library.size, name), LNK_OK);
     ck_assert_str_eq(name, "shop.dll");
     free(copy);
 }
@@ -187,7 +197,7 @@ START_TEST(running_out_of_memory_is_a_status)
         if (status == LNK_OK)
             status = lnk_implib_bytes(&bytes.data, &bytes.size, implib);
         if (status == LNK_OK)
-            status = lnk_implib_identify_memory(poor, "x.a", bytes.data, bytes.size, keep_name, name);
+            status = identify(poor, bytes.data, bytes.size, name);
         lnk_implib_free(implib);
         lnk_session_free(poor);
     }

@@ -78,11 +78,11 @@ START_TEST(the_latest_definition_wins_and_users_keep_theirs)
     lnk_module_free(third);
     ck_assert_int_eq(result_of(loader, USE_CALL, "f"), 1);
     void *address;
-    OK(lnk_loader_find(&address, loader, "f"));
+    OK(lnk_loader_find_symbol(&address, loader, "f"));
     ck_assert_ptr_eq(address, variable_in(first, "f"));
     lnk_module_free(first);
-    FAILS(LNK_ERROR_NOT_FOUND, lnk_loader_find(&address, loader, "f"));
-    FAILS(LNK_ERROR_NOT_FOUND, lnk_module_find(&address, user, "f"));
+    FAILS(LNK_ERROR_NOT_FOUND, lnk_loader_find_symbol(&address, loader, "f"));
+    FAILS(LNK_ERROR_NOT_FOUND, lnk_module_find_symbol(&address, user, "f"));
     lnk_loader_free(loader);
     close_session();
     ck_assert_int_eq(call_in(user, "user"), 42);
@@ -213,7 +213,7 @@ START_TEST(any_allocation_or_pass_of_a_load_may_fail)
             budget.blocks_left = SIZE_MAX;
             void *address;
             ck_assert(status == LNK_OK ? call_in(module, "g") == 42
-                                       : status == failure && lnk_loader_find(&address, loader, "g"));
+                                       : status == failure && lnk_loader_find_symbol(&address, loader, "g"));
             lnk_module_free(earlier);
             lnk_module_free(module);
             lnk_loader_free(loader);

@@ -39,7 +39,7 @@ static lnk_input *build_object(lnk_session *scribe, unsigned index)
     OK(lnk_builder_define(NULL, builder, names[index], 0, section, (size_t)rand_r(&seed) % sizes[index], 1));
     OK(lnk_builder_declare(&next, builder, names[(index + 1) % FILE_COUNT], 0));
     OK(lnk_builder_relocate(builder, section, 0, LNK_RELOCATION_ABSOLUTE_64, next, 0));
-    OK(lnk_builder_finish(&object, builder));
+    OK(lnk_builder_make_object(&object, builder));
     lnk_builder_free(builder);
     return object;
 }

@@ -51,7 +51,7 @@ static lnk_status add(const char *name, const char *text)
     lnk_input *input;
     lnk_status status = lnk_input_from_memory(&input, session, name, text, strlen(text));
     if (status == LNK_OK)
-        status = lnk_symtab_add(symtab, input);
+        status = lnk_symtab_add_input(symtab, input);
     lnk_input_free(input);
     return status;
 }
@@ -161,9 +161,9 @@ START_TEST(the_layout_tells_where_and_why)
     resolve_main();
     OK(lnk_layout_new(&layout, symtab));
     uint64_t position;
-    OK(lnk_layout_symbol_address(&position, layout, "out"));
+    OK(lnk_layout_find_symbol(&position, layout, "out"));
     ck_assert_uint_eq(position, 1);
-    FAILS(LNK_ERROR_NOT_FOUND, lnk_layout_symbol_address(&position, layout, "far"));
+    FAILS(LNK_ERROR_NOT_FOUND, lnk_layout_find_symbol(&position, layout, "far"));
     const char *chain;
     OK(lnk_layout_why_live(&chain, layout, "fee"));
     ck_assert_str_eq(chain, "'fee' is used by 'out' at app/main.xmlo:6\n"

@@ -30,7 +30,7 @@ int main(int count, char **arguments)
         lnk_builder_relocate(builder, data, 0, LNK_RELOCATION_ABSOLUTE_64, answer, 0) ||
         lnk_builder_relocate(builder, data, 8, LNK_RELOCATION_RELATIVE_32, answer, 0) ||
         lnk_builder_relocate(builder, data, 12, LNK_RELOCATION_GOT_RELATIVE_32, answer, 0) ||
-        lnk_builder_finish(&object, builder) || lnk_input_write_file(object, "built.o");
+        lnk_builder_make_object(&object, builder) || lnk_input_write_file(object, "built.o");
     lnk_input_free(object);
     lnk_builder_free(builder);
     lnk_session_free(session);

@@ -9,7 +9,7 @@ int main(int count, char **arguments)
     lnk_session *session;
     lnk_symtab *symtab;
     lnk_session_new(&session);
-    lnk_session_use_environment(session, true);
+    lnk_session_set_use_environment(session, true);
     if (strcmp(arguments[1], "-") != 0)
         lnk_session_set_option(session, "prefer", arguments[1]);
     for (int index = 3; index < count; index++)

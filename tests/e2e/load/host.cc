@@ -30,7 +30,7 @@ static lnk_module *load(lnk_loader *loader, const char *path)
 template <typename Function> static Function *find(lnk_loader *loader, const char *name)
 {
     void *address;
-    require(lnk_loader_find(&address, loader, name));
+    require(lnk_loader_find_symbol(&address, loader, name));
     return reinterpret_cast<Function *>(address);
 }
 

@@ -28,7 +28,7 @@ int main(int count, char **values)
             FILE *file = fopen(values[index], "r");
             CHECK(!lnk_input_from_copy(&input, session, "same-name", bytes, fread(bytes, 1, sizeof bytes, file)));
             fclose(file);
-            CHECK(!lnk_symtab_add(symtab, input));
+            CHECK(!lnk_symtab_add_input(symtab, input));
             lnk_input_free(input);
         }
         CHECK(!lnk_symtab_resolve(symtab) && !lnk_layout_new(&layout, symtab) && !lnk_output_new(&output, layout));

@@ -29,7 +29,7 @@ int main(int count, char **arguments)
         lnk_builder_relocate(builder, code, machine == EM_X86_64, LNK_RELOCATION_CALL, answer, 0) ||
         lnk_builder_relocate(builder, data, 0, LNK_RELOCATION_ABSOLUTE_64, answer, 0) ||
         lnk_builder_relocate(builder, data, 8, LNK_RELOCATION_RELATIVE_32, answer, 0) ||
-        lnk_builder_finish(&object, builder) || lnk_input_write_file(object, arguments[2]);
+        lnk_builder_make_object(&object, builder) || lnk_input_write_file(object, arguments[2]);
     if (has_failed)
         fprintf(stderr, "%s\n", lnk_session_error(session));
     lnk_input_free(object);

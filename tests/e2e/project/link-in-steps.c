@@ -25,7 +25,7 @@ static void add_argument(lnk_symtab *symtab, lnk_session *session, char *argumen
     }
     lnk_input *input;
     require(lnk_input_from_file(&input, session, argument), session);
-    require(lnk_symtab_add(symtab, input), session);
+    require(lnk_symtab_add_input(symtab, input), session);
     lnk_input_free(input);
 }
 

@@ -22,7 +22,7 @@ int main(int count, char **values)
 {
     lnk_session *session;
     lnk_session_new(&session);
-    lnk_session_copy_inputs(session, true);
+    lnk_session_set_copy_inputs(session, true);
     lnk_status status = lnk_session_link(session, count - 1, (const char **)values + 1);
     lnk_session_free(session);
     return status;

@@ -42,7 +42,7 @@ static void make_handles(struct handles *made)
         lnk_invocation_parse(&made->invocation, made->session, 1, arguments) ||
         lnk_input_from_file(&made->input, made->session, "main.o") ||
         lnk_symtab_new(&made->symtab, made->session) || lnk_symtab_new(&resolved, made->session) ||
-        lnk_symtab_add(resolved, made->input) || lnk_symtab_add_file(resolved, "start.o") ||
+        lnk_symtab_add_input(resolved, made->input) || lnk_symtab_add_file(resolved, "start.o") ||
         lnk_symtab_resolve(resolved) || lnk_layout_new(&made->layout, resolved) ||
         lnk_output_new(&made->output, made->layout) || lnk_loader_new(&made->loader, made->session, 0) ||
         lnk_module_load_input(&made->module, made->loader, made->input) ||

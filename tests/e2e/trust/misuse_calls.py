@@ -25,7 +25,7 @@ def valid_value(parameter: str, handles: set[str]) -> str:
         return f"ours.{handle}"
     if re.fullmatch(r"const (char|void) \*\w+", parameter):
         return '"main"'
-    if parameter.startswith("const char *const *"):
+    if parameter == "const char *const *values":
         return "arguments"
     if re.search(r"_(handler|provider|executor|function) \*", parameter):
         return "(void *)never_called"
