@@ -1,4 +1,5 @@
-import('pkgconfig').generate(liblink,
+import('pkgconfig').generate(shared_liblink,
+                             libraries_private: library_dependencies,
                              name: 'liblink',
                              filebase: 'liblink',
                              description: 'A linker to embed')

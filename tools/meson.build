@@ -1,7 +1,7 @@
 # The tools use only the public header, and take the static library so that they start quickly.
 tool_dep = declare_dependency(link_with: static_library('common', 'common/faults.c', 'common/printer.c', 'common/teardown.c',
                                                         include_directories: public_includes),
-                              dependencies: liblink_static_dep)
+                              dependencies: liblink_tool_dep)
 
 ldlite_dlltool = executable('ldlite-dlltool', 'ldlite-dlltool.c', dependencies: tool_dep, install: true)
 
@@ -9,7 +9,7 @@ ldlite_dlltool = executable('ldlite-dlltool', 'ldlite-dlltool.c', dependencies: 
 is_sanitized = get_option('b_sanitize') != 'none'
 ldlite = executable('ldlite', 'ldlite.c',
                     dependencies: tool_dep,
-                    c_args: is_sanitized ? ['-DCHECKS_FOR_LEAKS'] : ['-fPIE'],
+                    c_args: is_sanitized ? ['-DCHECKS_FOR_LEAKS'] : ['-fPIC'],
                     link_args: is_sanitized ? [] : ['-static-pie'],
                     install: true)
 meson.override_find_program('ldlite', ldlite)

@@ -2,12 +2,9 @@
 libbfd = compiler.find_library('bfd', static: true, required: get_option('bfd'))
 
 if libbfd.found()
-  library_dependencies += [
-    libbfd,
-    compiler.find_library('iberty', static: true),
-    declare_dependency(link_args: ['-lz', '-lzstd']),
-  ]
-  library_sources += files(
+  bfd_dependencies = [libbfd, compiler.find_library('iberty', static: true)]
+  library_dependencies += declare_dependency(link_args: ['-lz', '-lzstd'])
+  bfd_sources = files(
     'access.c',
     'archive_writer.c',
     'coff_input.c',
@@ -19,5 +16,7 @@ if libbfd.found()
     'source_line.c',
   )
 else
+  bfd_dependencies = []
+  bfd_sources = []
   library_sources += files('disabled.c')
 endif
