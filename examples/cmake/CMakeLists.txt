@@ -13,6 +13,6 @@ target_link_libraries(one_call PRIVATE PkgConfig::LIBLINK)
 add_executable(one_call_static ../one_call.c)
 target_include_directories(one_call_static PRIVATE ${LIBLINK_STATIC_INCLUDE_DIRS})
 target_link_directories(one_call_static PRIVATE ${LIBLINK_STATIC_LIBRARY_DIRS})
-# CMake files archives that are named by path under OTHER. They belong between liblink and the rest.
+# CMake files archives that are named by path under OTHER.
 target_link_libraries(one_call_static PRIVATE
                       -static link ${LIBLINK_STATIC_LDFLAGS_OTHER} ${LIBLINK_STATIC_LIBRARIES})

@@ -1,11 +1,11 @@
 # Installs liblink as a user would, and uses all that was installed.
 # shellcheck shell=bash
-. "$(dirname "$0")/../e2e/common.sh"
+. "$(dirname "$0")/../e2e/docs/snippets.bash"
 
 # build_and_install SOURCE PREFIX [MESON OPTION...]: keeps the examples, and deletes the source and its build.
 build_and_install() {
-    meson setup "$1/build" "$1" --prefix "$2" --buildtype=plain -Dwerror=true -Dtests=disabled "${@:3}"
-    ninja -C "$1/build" -j "$(nproc)" install
+    snippet install | sed "/^meson setup/s/$/ --buildtype=plain -Dwerror=true ${*:3}/" >install.sh
+    (cd "$1" && PREFIX=$2 bash -e ../install.sh)
     cp -r "$1/examples" .
     rm -rf "$1"
 }
@@ -68,6 +68,26 @@ check_cmake() {
     expect_links cmake/one_call_static
 }
 
+# The snippets that need cargo or CMake.
+check_build_systems() (
+    mkdir -p project/src
+    cd project || exit
+    printf '[package]\nname = "hello"\nedition = "2021"\n' >Cargo.toml
+    echo 'fn main() { println!("hello"); }' >src/main.rs
+    echo 'int puts(const char *); int main(void) { puts("hello"); }' >hello.c
+    printf 'cmake_minimum_required(VERSION 3.13)\nproject(hello C)\nadd_executable(hello hello.c)\n' >CMakeLists.txt
+    # RUSTFLAGS and LDFLAGS cannot hold a space.
+    ln -s "$1/libexec/liblink" linker
+    export DIR=$PWD/linker CARGO_TARGET_DIR=target
+    run_snippet use 'cargo|cmake'
+    for program in target/debug/hello build/hello; do
+        expect_linked_by_ldlite $program
+        expect_output hello $program
+    done
+    run_snippet size-report cargo
+    expect_match hello cat size.html
+)
+
 # check_installation PREFIX COMPILER
 check_installation() {
     local libraries
@@ -78,4 +98,5 @@ check_installation() {
     check_c_examples "$2"
     check_other_languages "$libraries"
     check_cmake "$1"
+    check_build_systems "$1"
 }

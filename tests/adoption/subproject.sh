@@ -2,15 +2,7 @@
 . "$(dirname "$0")/installed.bash"
 
 mkdir subprojects
-cat >subprojects/liblink.wrap <<WRAP
-[wrap-git]
-url = file://$ROOT
-revision = head
-
-[provide]
-dependency_names = liblink
-program_names = ldlite
-WRAP
+snippet wrap | sed "s|URL|file://$ROOT|" >subprojects/liblink.wrap
 cat >meson.build <<'MESON'
 project('host', 'c')
 executable('shared', 'one_call.c', dependencies: dependency('liblink'))
