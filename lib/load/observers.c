@@ -8,28 +8,28 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-/* libgcc's unwinder, which C++ and Rust share. It keeps its own record in room that the caller gives. */
+/* libgcc's unwinder, which C++ and Rust share. It keeps its own record, of at most seven words, in room that
+ * the caller gives. */
 extern void __register_frame_info(const void *frames, void *record);
 extern void *__deregister_frame_info(const void *frames);
 
-struct unwind_entry {
-    const void *frames;
-    void *record[11];
-};
-
 static void leave_unwinder(void *state)
 {
-    __deregister_frame_info(((struct unwind_entry *)state)->frames);
+    __deregister_frame_info(*(const void **)state);
 }
 
+/* Up to GCC 12 the records form a list that is searched to remove one, so they are kept close together.
+ * Modules cannot share a record: it would have to be replaced when one of them goes, and the unwinder of
+ * another thread reads it after dropping its lock. */
 void tell_unwinder(struct worker *worker, struct module *module, const struct layout *layout)
 {
     const struct output_section *frames = find_output(layout, ".eh_frame");
     if (!frames || frames->size <= 4)
         return;
-    struct unwind_entry *entry = add_cleanup(worker, &module->region, leave_unwinder, sizeof *entry);
-    entry->frames = (const void *)frames->address;
-    __register_frame_info(entry->frames, (void *)entry->record);
+    const void **registered =
+        (const void **)add_cleanup(worker, &module->region, leave_unwinder, sizeof *registered);
+    *registered = (const void *)frames->address;
+    __register_frame_info(*registered, module->room.note);
 }
 
 /* GDB's manual, "JIT Compilation Interface", fixes these names and shapes. The debugger stops in the function

@@ -8,6 +8,10 @@
 
 #include "base/memory.h"
 
+enum {
+    ROOM_NOTE_SIZE = 64
+};
+
 struct extent {
     uint64_t size, alignment;
 };
@@ -20,6 +24,7 @@ struct room_request {
 struct room {
     struct slab *slab;
     uint8_t *code, *data;
+    void *note; /* ROOM_NOTE_SIZE writable bytes, not zeroed. The notes of one slab lie side by side. */
     struct run {
         size_t first, count;
     } pages, granules;
@@ -28,8 +33,8 @@ struct room {
 /* All zeros is empty. */
 struct slabs {
     struct slab *first;
-    struct room
-        spare; /* The pages of a small module that has gone, left writable for the next of its size. */
+    /* The pages of a small module that has gone, left writable for the next of its size. */
+    struct room spare;
 };
 
 /* Finds zeroed, writable room. If the call stops, `room` still has to be released. */
