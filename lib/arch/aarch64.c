@@ -30,7 +30,7 @@ enum encoding {
     MARKER,
     /* These replace instructions. */
     TO_NOP,
-    TO_ZERO,
+    TO_CONSTANT,
     TO_MOVE_HIGH,
     TO_MOVE_LOW,
     TO_LOAD,
@@ -38,7 +38,6 @@ enum encoding {
     TO_INDEXED_LOAD,
     TO_COPY_OF_INDEX,
     TO_ADD,
-    PAIR_TO_MOVES,
     PAIR_TO_ADR,
 };
 
@@ -206,20 +205,12 @@ static bool starts_pair(const struct site *site, uint32_t type, uint32_t opcode)
 
 ALWAYS_INLINE const struct form *relax(const struct site *site, const struct form *form)
 {
-    static const struct form NO_CALL = NOTHING, ZERO = {BASE_NONE, FROM_ZERO, UNCHECKED(TO_ZERO)};
-    static const struct form CONSTANT_OFFSET = {BASE_THREAD_OFFSET, FROM_ZERO,     8,         32,
-                                                RANGE_UNSIGNED,     PAIR_TO_MOVES, .skips = 1};
+    static const struct form NO_CALL = NOTHING, ZERO = {BASE_NONE, FROM_ZERO, UNCHECKED(TO_CONSTANT)};
     uint32_t type = site->relocation->type;
     bool is_imported = site->target->traits & TARGET_IMPORTED;
-    if (UNLIKELY(type >= R_AARCH64_TLSGD_ADR_PREL21)) {
-        if (!site_is_in_program(site))
-            return form;
-        if (type >= R_AARCH64_TLSDESC_LD_PREL19 && type <= R_AARCH64_TLSDESC_CALL)
-            return &WITHOUT_DESCRIPTOR[type - R_AARCH64_TLSDESC_LD_PREL19][is_imported];
-        bool is_constant = type == R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21 && !is_imported &&
-                           starts_pair(site, R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC, A64_LOAD);
-        return is_constant ? &CONSTANT_OFFSET : form;
-    }
+    if (UNLIKELY(type >= R_AARCH64_TLSDESC_LD_PREL19 && type <= R_AARCH64_TLSDESC_CALL))
+        return site_is_in_program(site) ? &WITHOUT_DESCRIPTOR[type - R_AARCH64_TLSDESC_LD_PREL19][is_imported]
+                                        : form;
     if (LIKELY(!(site->target->traits & TARGET_UNDEFINED)))
         return form;
     /* A call to an undefined weak symbol does nothing, and its address is zero wherever the code is. */
@@ -262,6 +253,26 @@ ALWAYS_INLINE uint64_t shorten_address(const struct site *site, const struct for
     return (address & A64_PAGE_MASK) - (place & A64_PAGE_MASK);
 }
 
+/* A program's own thread-local needs no load of its offset if one instruction can hold that. Several ADRPs
+ * may lead to one load, so again the choice depends on the symbol alone. */
+static uint64_t shorten_thread_offset(const struct site *site, const struct form **form, uint64_t value)
+{
+    static const struct form NO_PAGE = NOTHING,
+                             OFFSET = {BASE_THREAD_OFFSET, FROM_ZERO, UNSIGNED(16, TO_CONSTANT)};
+    uint64_t offset = base_plus_addend(site, &OFFSET);
+    if (!site_is_in_program(site) || site->target->traits & TARGET_IMPORTED || !value_fits(&OFFSET, offset))
+        return value;
+    *form = (*form)->encoding == PAGE ? &NO_PAGE : &OFFSET;
+    return offset;
+}
+
+ALWAYS_INLINE bool may_shorten(const struct site *site)
+{
+    const struct settings *settings = site->layout->settings;
+    return !settings->no_relax && !settings->emit_relocations && site->section->kind == SECTION_PLAIN &&
+           site->section->flags & SHF_ALLOC;
+}
+
 static uint64_t through_thunk(const struct site *site, uint64_t place, uint64_t value)
 {
     uint64_t thunk =
@@ -281,11 +292,11 @@ ALWAYS_INLINE uint64_t adapt(struct worker *worker, const struct site *site, con
     bool takes_address = *form == form_of(R_AARCH64_ADR_PREL_PG_HI21) ||
                          *form == form_of(R_AARCH64_ADR_GOT_PAGE) ||
                          *form == form_of(R_AARCH64_LD64_GOT_LO12_NC);
-    const struct settings *settings = site->layout->settings;
-    if (takes_address && !settings->no_relax && !settings->emit_relocations &&
-        site->section->kind == SECTION_PLAIN && site->section->flags & SHF_ALLOC)
-        return shorten_address(site, form, place, value);
-    return value;
+    if (takes_address)
+        return may_shorten(site) ? shorten_address(site, form, place, value) : value;
+    bool loads_offset = *form == form_of(R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21) ||
+                        *form == form_of(R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC);
+    return UNLIKELY(loads_offset) && may_shorten(site) ? shorten_thread_offset(site, form, value) : value;
 }
 
 #define MOVZ 0xd2800000u
@@ -312,8 +323,8 @@ static uint32_t rewrite(enum encoding encoding, uint8_t *field, uint64_t value)
     uint32_t old = read32(field), result = result_register(old);
     uint32_t base = base_register(old) << 5, index = old & 31 << 16;
     switch (encoding) {
-    case TO_ZERO:
-        return MOVZ | result;
+    case TO_CONSTANT:
+        return with_bits(MOVZ | result, 5, 16, value);
     case TO_MOVE_HIGH:
         return with_bits(MOVZ | SHIFTED_BY_16, 5, 16, value >> 16);
     case TO_MOVE_LOW:
@@ -328,9 +339,6 @@ static uint32_t rewrite(enum encoding encoding, uint8_t *field, uint64_t value)
         return 0xaa0003e0 | index | result; /* mov result, index */
     case TO_ADD:
         return with_bits(A64_ADD | base | result, 10, 12, value);
-    case PAIR_TO_MOVES:
-        write32(field + 4, with_bits(MOVK | result, 5, 16, value));
-        return with_bits(MOVZ | SHIFTED_BY_16 | result, 5, 16, value >> 16);
     case PAIR_TO_ADR:
         /* The work goes last, because other code may branch to the second instruction. */
         write32(field + 4, with_adr_operand(A64_ADR | result, value));
