@@ -70,13 +70,14 @@ static void finish_parsing(struct parser *parser)
                        suggest_option(worker, *keyword));
 }
 
-/* A long name wins over a letter with its value joined, except that -oNAME always names the output. */
+/* A long name wins over a letter with its value joined, except that -oNAME always names the output
+ * and -lNAME a library. */
 static struct match match_argument(struct worker *worker, const char *text)
 {
     struct match match = {.text = text};
     bool has_two_dashes = text[1] == '-';
     const char *name = text + 1 + has_two_dashes;
-    if (has_two_dashes || name[0] != 'o')
+    if (has_two_dashes || (name[0] != 'o' && name[0] != 'l'))
         match.option = find_option(name, false, &match.value);
     if (!match.option && has_two_dashes) {
         match.option = find_partial_option(name, &match.value);
