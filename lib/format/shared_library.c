@@ -1,7 +1,7 @@
 /* Reads a shared library's dynamic section, version definitions and hash table. */
 #include "format/shared_library.h"
 
-static const char *read_dynamic_section(struct worker *worker, struct shared_library *library)
+const char *read_dynamic_section(struct worker *worker, struct shared_library *library)
 {
     const struct elf_section *section = find_elf_section(library->elf, SHT_DYNAMIC);
     struct string_table strings;
@@ -18,8 +18,8 @@ static const char *read_dynamic_section(struct worker *worker, struct shared_lib
             PUSH(worker, &library->needed, text);
         else if (tag == DT_RUNPATH || (tag == DT_RPATH && !library->runpath))
             library->runpath = text;
-        else if (tag == DT_FLAGS_1 && entries[index].value & DF_1_PIE)
-            return "it is a position-independent program, which cannot be linked against";
+        else if (tag == DT_FLAGS_1)
+            library->is_program = entries[index].value & DF_1_PIE;
     }
     return NULL;
 }
@@ -86,18 +86,36 @@ static const char *read_sysv_hash(struct shared_library *library, struct bytes t
     return NULL;
 }
 
+/* A stub that only lists a library's symbols is never loaded, and so may lack a hash table. */
+static struct bytes make_sysv_hash(struct worker *worker, const struct elf_file *elf)
+{
+    size_t count = elf->symbol_count;
+    uint32_t *words = NEW_ARRAY(worker, uint32_t, 2 + 2 * count), *buckets = words + 2,
+             *chains = buckets + count;
+    words[0] = words[1] = elf->symbol_count;
+    for (uint32_t index = elf->first_global; index < count; index++) {
+        const char *name = elf_symbol_name(elf, index);
+        uint32_t *bucket = &buckets[elf_sysv_hash(name, strlen(name)) % count];
+        chains[index] = *bucket;
+        *bucket = index;
+    }
+    return (struct bytes){(const uint8_t *)words, (2 + 2 * count) * sizeof *words};
+}
+
 const char *open_shared_library(struct worker *worker, struct shared_library *library,
                                 const struct elf_file *elf)
 {
     *library = (struct shared_library){.elf = elf, .references_end = elf->symbol_count};
     const char *problem = read_dynamic_section(worker, library);
+    if (library->is_program)
+        return "it is a position-independent program, which cannot be linked against";
     if (problem || (problem = read_versions(worker, library)) != NULL)
         return problem;
     const struct elf_section *table = find_elf_section(elf, SHT_GNU_HASH);
     if (table)
         return read_gnu_hash(library, elf_contents(elf, table));
     table = find_elf_section(elf, SHT_HASH);
-    return table ? read_sysv_hash(library, elf_contents(elf, table)) : "it has no hash table";
+    return read_sysv_hash(library, table ? elf_contents(elf, table) : make_sysv_hash(worker, elf));
 }
 
 struct wanted_name want_name(const char *name, size_t length)

@@ -9,6 +9,7 @@ struct shared_library {
     const char *soname; /* Or NULL, as is runpath. */
     const char *runpath;
     string_vector needed;
+    bool is_program;
     string_vector version_names; /* By index, for the versions that it defines; NULL for the others. */
     const uint8_t *versions;     /* .gnu.version, or NULL. */
     uint32_t references_end;     /* No undefined symbol has this index or a later one. */
@@ -32,6 +33,9 @@ struct wanted_name want_name(const char *name, size_t length);
 /* Returns NULL, or what is wrong with the library. */
 const char *open_shared_library(struct worker *worker, struct shared_library *library,
                                 const struct elf_file *elf);
+
+/* Likewise, but it needs `elf` set, fills in only what the dynamic section says, and takes programs too. */
+const char *read_dynamic_section(struct worker *worker, struct shared_library *library);
 
 /* The index of the dynamic symbol that defines the name, or zero. */
 uint32_t find_shared_symbol(const struct shared_library *library, const struct wanted_name *wanted);

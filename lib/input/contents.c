@@ -5,6 +5,7 @@
 #include "bfd/foreign.h"
 #include "format/compiler_ir.h"
 #include "format/crate.h"
+#include "format/shared_library.h"
 #include "input/dependencies.h"
 
 #define GCC_SLIM_MARK "__gnu_lto_slim"
@@ -54,17 +55,11 @@ static void choose_symbol_table(struct elf_file *elf)
 
 static void list_needed_libraries(struct worker *worker, struct listing *listing, const struct elf_file *elf)
 {
-    const struct elf_section *section = find_elf_section(elf, SHT_DYNAMIC);
-    struct string_table names;
-    if (!section || !open_string_table(&names, elf, section->link))
+    struct shared_library library = {elf};
+    if (read_dynamic_section(worker, &library) != NULL)
         return;
-    const struct elf_dynamic *tags = (const struct elf_dynamic *)elf_contents(elf, section).data;
-    for (size_t index = 0; index < section->size / sizeof *tags && tags[index].tag != DT_NULL; index++) {
-        if (tags[index].tag == DT_NEEDED)
-            PUSH(worker, &listing->dependencies, string_at(names, tags[index].value));
-        else if (tags[index].tag == DT_SONAME)
-            listing->soname = string_at(names, tags[index].value);
-    }
+    listing->soname = library.soname;
+    APPEND(worker, &listing->dependencies, &library.needed);
 }
 
 static void list_sections(struct worker *worker, struct listing *listing, const struct elf_file *elf)
