@@ -307,11 +307,10 @@ static bool only_jumps(const struct section *section, const struct elf_relocatio
 {
     (void)section;
     const struct form *form = form_of(relocation->type);
-    /* The low part of a distance names a label in its own function. */
+    /* A low part names only the label of its high part, whose relocation is the one that takes an address. */
     return (form->base == BASE_CALL && form->encoding != ENCODING_DATA) || form->base == BASE_NONE;
 }
 
-/* A low part names only the label of its high part, whose relocation is the one that takes an address. */
 const struct arch RISCV64 = {
     .machine = EM_RISCV,
     .format_name = "elf64-littleriscv",

@@ -322,25 +322,11 @@ static const struct machine MACHINE = {.distance_types = 1 << R_X86_64_PC32 | 1 
                                        .relax = relax,
                                        .encode = encode};
 
-static void scan(struct scanner *scanner, const struct section *section, uint32_t first, uint32_t count)
-{
-    scan_relocations(&MACHINE, scanner, section, first, count);
-}
-
-static void apply(struct worker *worker, const struct layout *layout, const struct section *section,
-                  uint8_t *out, uint32_t first, uint32_t count, int64_t bias)
-{
-    apply_relocations(&MACHINE, worker, layout, section, out, first, count, bias);
-}
+DEFINE_LOOPS(MACHINE)
 
 static const char *relocation_name(uint32_t type)
 {
     return type < COUNT_OF(NAMES) && NAMES[type][0] ? NAMES[type] : NULL;
-}
-
-static unsigned relocation_size(uint32_t type)
-{
-    return form_of(type)->size;
 }
 
 /* The last byte before a displacement in memory is never one of these opcodes, so it tells the two apart. */

@@ -189,13 +189,13 @@ struct ir_module *read_module(struct worker *worker, const struct link *link, st
     struct ir_module *module = NEW(worker, struct ir_module);
     module->offer = place_on_disk(worker, link, file);
     module->family = has_section_starting(&file->elf, ".gnu.lto_") ? IR_OF_GCC : IR_OF_LLVM;
-    module->is_fat = !holds_only_ir(file);
-    if (module->is_fat && link->settings.ignores_fat_ir)
+    bool is_fat = !holds_only_ir(file);
+    if (is_fat && link->settings.ignores_fat_ir)
         return module;
     struct bytes records = claim_by_any(worker, link, &compilers[module->family], module);
     if (records.data)
         module->stand_in = make_stand_in(worker, link->arch->machine, records);
-    else if (!module->is_fat)
+    else if (!is_fat)
         refuse_module(worker, link, module);
     return module;
 }

@@ -12,7 +12,6 @@ enum ir_family {
 struct ir_module {
     struct plugin_offer offer;
     enum ir_family family;
-    bool is_fat;              /* It holds machine code too. */
     struct elf_file stand_in; /* An object with the IR's symbols and COMDAT groups; empty if not claimed. */
     uint32_t unit;            /* The run of a plugin that compiles it, counting from one; zero for none. */
 };
