@@ -18,7 +18,7 @@ int main() {
             if (!module && lnk_module_load_input(&module, loader, input)) return 1;
         for (auto &module : modules) {
             void *relay;
-            if (lnk_module_find(&relay, module, "relay")) return 1;
+            if (lnk_module_find_symbol(&relay, module, "relay")) return 1;
             try { ((int (*)(void (*)()))relay)([] { throw 1; }); } catch (int one) { caught += one; }
             if (round == 1 || index++ % 3 == 0) lnk_module_free(module), module = nullptr;
         }
