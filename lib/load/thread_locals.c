@@ -25,11 +25,13 @@ struct copy {
     struct copy *next;
     struct thread_storage *storage;
     char *bytes;
+    struct destructor *destructors; /* Latest first. */
 };
 
 struct destructor {
-    struct destructor *next;
-    const struct thread_storage *storage;
+    struct destructor *next;          /* Of the same copy. */
+    struct destructor *older, *newer; /* Of the same thread. */
+    struct copy *copy;
     void (*run)(void *object);
     void *object;
 };
@@ -37,7 +39,7 @@ struct destructor {
 struct thread {
     struct copy **buckets;
     size_t bucket_count, copy_count;
-    struct destructor *destructors; /* Latest first. */
+    struct destructor *latest_destructor;
     bool awaits_exit;
     unsigned exit_round;
 };
@@ -61,31 +63,50 @@ static void drop_reference(struct thread_storage *storage)
         free(storage);
 }
 
-/* Unlinks the thread's latest destructor for a storage, or for any if that is NULL. */
-static struct destructor *take_destructor(const struct thread_storage *storage)
+/* What points to the thread's copy of a storage, or NULL if it has none. */
+static struct copy **find_copy(const struct thread_storage *storage)
 {
-    struct destructor **link = &this_thread.destructors;
-    while (*link && storage && (*link)->storage != storage)
+    if (!this_thread.buckets)
+        return NULL;
+    struct copy **link = &this_thread.buckets[BUCKET_OF(storage, this_thread.bucket_count)];
+    while (*link && (*link)->storage != storage)
         link = &(*link)->next;
-    struct destructor *destructor = *link;
-    if (destructor)
-        *link = destructor->next;
-    return destructor;
+    return *link ? link : NULL;
 }
 
-static void run_destructors(void *storage)
+/* Removes a copy's latest destructor, and returns what it was. */
+static struct destructor take_destructor(struct copy *copy)
 {
-    for (struct destructor *destructor; (destructor = take_destructor(storage)); free(destructor))
-        if (!atomic_load(&destructor->storage->is_released))
-            destructor->run(destructor->object);
-    this_thread.awaits_exit &= storage != NULL;
+    struct destructor taken = *copy->destructors;
+    free(copy->destructors);
+    copy->destructors = taken.next;
+    if (taken.older)
+        taken.older->newer = taken.newer;
+    *(taken.newer ? &taken.newer->older : &this_thread.latest_destructor) = taken.older;
+    return taken;
+}
+
+/* A destructor may add others, or unload a module, so callers look afresh for each. */
+static void run_destructor(struct copy *copy)
+{
+    struct destructor destructor = take_destructor(copy);
+    if (!atomic_load(&copy->storage->is_released))
+        destructor.run(destructor.object);
+}
+
+static void run_all_destructors(void *unused)
+{
+    (void)unused;
+    while (this_thread.latest_destructor)
+        run_destructor(this_thread.latest_destructor->copy);
+    this_thread.awaits_exit = false;
 }
 
 static void drop_copy(struct copy **link)
 {
     struct copy *copy = *link;
-    for (struct destructor *destructor; (destructor = take_destructor(copy->storage));)
-        free(destructor);
+    while (copy->destructors)
+        take_destructor(copy);
     *link = copy->next;
     this_thread.copy_count--;
     drop_reference(copy->storage);
@@ -99,7 +120,7 @@ static void end_thread(void *thread)
     if (++this_thread.exit_round < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
         pthread_setspecific(exit_key, thread) == 0)
         return;
-    run_destructors(NULL);
+    run_all_destructors(NULL);
     for (size_t bucket = 0; bucket < this_thread.bucket_count; bucket++)
         while (this_thread.buckets[bucket])
             drop_copy(&this_thread.buckets[bucket]);
@@ -186,17 +207,15 @@ uint64_t storage_owner(const struct thread_storage *storage)
 
 void destroy_thread_objects(struct thread_storage *storage)
 {
-    run_destructors(storage);
+    for (struct copy **link; (link = find_copy(storage)) && (*link)->destructors;)
+        run_destructor(*link);
 }
 
 void release_thread_storage(struct thread_storage *storage)
 {
     atomic_store(&storage->is_released, true);
-    struct copy **link =
-        this_thread.buckets ? &this_thread.buckets[BUCKET_OF(storage, this_thread.bucket_count)] : NULL;
-    while (link && *link && (*link)->storage != storage)
-        link = &(*link)->next;
-    if (link && *link)
+    struct copy **link = find_copy(storage);
+    if (link)
         drop_copy(link);
     drop_reference(storage);
 }
@@ -230,9 +249,14 @@ int add_thread_destructor(struct thread_storage *storage, void (*run)(void *obje
     struct destructor *destructor = malloc(sizeof *destructor);
     if (!destructor)
         return -1;
-    *destructor = (struct destructor){this_thread.destructors, storage, run, object};
-    this_thread.destructors = destructor;
+    struct copy *copy = *find_copy(storage);
+    *destructor =
+        (struct destructor){copy->destructors, this_thread.latest_destructor, NULL, copy, run, object};
+    if (destructor->older)
+        destructor->older->newer = destructor;
+    this_thread.latest_destructor = copy->destructors = destructor;
     if (!this_thread.awaits_exit)
-        this_thread.awaits_exit = __cxa_thread_atexit_impl(run_destructors, NULL, (void *)&__dso_handle) == 0;
+        this_thread.awaits_exit =
+            __cxa_thread_atexit_impl(run_all_destructors, NULL, (void *)&__dso_handle) == 0;
     return 0;
 }
