@@ -54,13 +54,18 @@ uint32_t build_symbol(struct worker *worker, struct object_builder *builder, str
     if (!is_local)
         number = name_map_intern(worker, &builder->globals, symbol.name, strlen(symbol.name), number);
     struct built_symbol *known = &builder->symbols.items[number - 1];
-    if (number > builder->symbols.count)
+    if (number > builder->symbols.count) {
         builder->symbols.count++;
-    else if (known->section && symbol.section)
-        fail(worker, LNK_ERROR_MISUSE, "%s is already defined in this object", symbol.name);
-    else if (!symbol.section && (known->section || symbol.binding == STB_WEAK))
+        *known = symbol;
         return number;
-    *known = symbol;
+    }
+    if (known->section && symbol.section)
+        fail(worker, LNK_ERROR_MISUSE, "%s is already defined in this object", symbol.name);
+    /* One mention that hides a symbol hides it for good (gABI, "Symbol Visibility"). */
+    uint8_t visibility = known->visibility != STV_DEFAULT ? known->visibility : symbol.visibility;
+    if (symbol.section || (!known->section && symbol.binding != STB_WEAK))
+        *known = symbol;
+    known->visibility = visibility;
     return number;
 }
 
