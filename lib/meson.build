@@ -51,7 +51,7 @@ members = [machine_code.extract_objects(library_sources)]
 if libbfd.found()
   search_flags = []
   foreach flag : get_option('c_link_args')
-    search_flags += flag.startswith('-L') or flag.startswith('--sysroot=') ? [flag] : []
+    search_flags += flag.startswith('-L') or flag.startswith('-B') or flag.startswith('--sysroot=') ? [flag] : []
   endforeach
   members += custom_target(input: machine_code.extract_objects(bfd_sources), output: 'with_libbfd.o',
                            command: [compiler.cmd_array(), '-r', '-nostdlib', search_flags, '-o', '@OUTPUT@',
