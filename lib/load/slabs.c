@@ -25,6 +25,7 @@ struct part {
 struct slab {
     struct slab *next, **link;
     struct part code, data;
+    uint8_t *notes; /* One for each page at which a room may start. They follow the bits. */
     size_t size, record_size;
     uint64_t bits[];
 };
@@ -117,17 +118,16 @@ static void free_slab(struct runtime *runtime, struct slab *slab)
     runtime_free(runtime, slab, slab->record_size);
 }
 
-/* The notes lie between the two parts: one for each page at which a room may start. */
 static struct slab *new_slab(struct worker *worker, const struct room *room,
                              const struct room_request *request, size_t page, bool is_shared)
 {
     size_t pages = is_shared ? SHARED_CODE_SIZE / page : room->pages.count;
     size_t granules = is_shared ? SHARED_DATA_SIZE / GRANULE : room->granules.count;
     size_t code_words = (pages + 63) / 64;
-    size_t record_size =
+    size_t notes_offset =
         sizeof(struct slab) + (is_shared ? code_words + granules / 64 : 0) * sizeof(uint64_t);
-    size_t data_offset = pages * page + (is_shared ? pages : 1) * ROOM_NOTE_SIZE;
-    size_t size = align_up(data_offset + granules * GRANULE, page);
+    size_t record_size = notes_offset + (is_shared ? pages : 1) * ROOM_NOTE_SIZE;
+    size_t size = pages * page + align_up(granules * GRANULE, page);
     struct slab *slab = runtime_allocate(worker->call->runtime, record_size);
     if (!slab)
         stop(worker, LNK_ERROR_MEMORY);
@@ -137,8 +137,9 @@ static struct slab *new_slab(struct worker *worker, const struct room *room,
         fail(worker, LNK_ERROR_MEMORY, "cannot map %zu bytes for a module", size);
     }
     *slab = (struct slab){.code = {start, page, pages, pages, is_shared ? slab->bits : NULL},
-                          .data = {start + data_offset, GRANULE, granules, granules,
+                          .data = {start + pages * page, GRANULE, granules, granules,
                                    is_shared ? slab->bits + code_words : NULL},
+                          .notes = (uint8_t *)slab + notes_offset,
                           .size = size,
                           .record_size = record_size};
     /* The kernel joins the pieces of a mapping again only if it was touched before it was split. */
@@ -240,8 +241,7 @@ void take_room(struct worker *worker, struct slabs *slabs, struct room *room,
             *data = run_start(&room->slab->data, room->granules);
     if (is_shared)
         memset(data, 0, data_size);
-    const struct part *pages = &room->slab->code;
-    room->note = pages->start + pages->count * page + room->pages.first * ROOM_NOTE_SIZE;
+    room->note = room->slab->notes + room->pages.first * ROOM_NOTE_SIZE;
     room->code = code + (-(uintptr_t)code & (request->code.alignment - 1));
     room->data = data + (-(uintptr_t)data & (request->data.alignment - 1));
 }
