@@ -677,8 +677,7 @@ LNK_API lnk_status lnk_dll_graph_new(lnk_dll_graph **graph, lnk_session *session
 LNK_API void lnk_dll_graph_free(lnk_dll_graph *graph);
 
 /* Each of these reads a COFF object, or all those of an archive, as part of the DLL named `dll`. The DLLs
- * are taken to be linked in the order in which they are first named. The graph does not depend on the input.
- */
+ * are taken to be linked in the order in which they are first named. The graph copies what it needs. */
 LNK_API lnk_status lnk_dll_graph_add_file(lnk_dll_graph *graph, const char *dll, const char *path);
 LNK_API lnk_status lnk_dll_graph_add_input(lnk_dll_graph *graph, const char *dll, lnk_input *input);
 

@@ -4,8 +4,8 @@
  * pointers to relocate at each start, a plugin loader that calls dlopen, and libsframe, which cannot go into
  * a shared library. Defining their entry points here means that those members are never extracted.
  *
- * Only access.c includes this, so that the definitions are linked whenever libbfd is. A host never meets them:
- * liblink.so and liblink.a each hold a copy of libbfd whose names are private. */
+ * Only access.c includes this, so that the definitions are linked whenever libbfd is. A host never meets
+ * them: liblink.so and liblink.a each hold a copy of libbfd whose names are private. */
 #pragma once
 
 #include "bfd/access.h"
