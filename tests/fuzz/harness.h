@@ -29,7 +29,4 @@ void run_case(struct fuzz_case *given);
 /* Reads a string that the library returned, which may be NULL, to its end. */
 void touch(const char *text);
 
-/* Changes a few bytes, as lrand48 chooses. Unlike an insertion, that leaves the offsets in a file right. */
-void change_bytes(uint8_t *bytes, size_t size);
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

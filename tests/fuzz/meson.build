@@ -1,10 +1,11 @@
-# tests/fuzz/run configures a build for libFuzzer. Any other build replays cases instead.
+# Only the build that `tools/dev fuzz` configures can link these. The others describe them to clang-tidy.
 has_libfuzzer = '-fsanitize=fuzzer-no-link' in get_option('c_args')
 
 foreach name : ['implib', 'inspect', 'link']
-  executable('fuzz-' + name, name + '.c', 'harness.c', has_libfuzzer ? 'mutator.c' : 'replay.c',
+  executable('fuzz-' + name, name + '.c', 'harness.c', 'mutator.c',
              dependencies: liblink_internal_dep,
-             link_args: ['-Wl,--wrap=open64,--wrap=socketpair'] + (has_libfuzzer ? ['-fsanitize=fuzzer'] : []))
+             link_args: ['-Wl,--wrap=open64,--wrap=socketpair', '-fsanitize=fuzzer'],
+             build_by_default: has_libfuzzer)
 endforeach
 
 wrapping = []

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 . "$(dirname "$0")/../common.sh"
 
-XMLE=$BUILD/tools/ldlite-xmle
+XMLE=${XMLE:-$BUILD/tools/ldlite-xmle}
 export PYTHONDONTWRITEBYTECODE=1
 
 # package NAME [ROOT ATTRIBUTES] <ENTRIES: writes NAME.xmlo. The first symbol is on its line 3. An entry is
