@@ -1,8 +1,11 @@
 /* Makes each allocation and each system call of a link fail in turn.
  *
- *     fail-each ARGUMENT...              links like ldlite; the output must be `out/file`, alone in its
- * folder fail-each --load OBJECT...         loads into this process, and expects 42 from `answer` fail-each
- * --signal=N ARGUMENT...   links, but meets each system call with that signal instead
+ *     fail-each [--calls | --signal=N] ARGUMENT...
+ *     fail-each [--calls] --load OBJECT...
+ *
+ * The first links like ldlite; the output must be `out/file`, alone in its folder. The second loads into this
+ * process, and expects 42 from `answer`. With --calls, allocations are spared, which suits large links. With
+ * --signal, each system call meets that signal instead of failing.
  *
  * Each attempt must succeed with the right output, or fail with a message and leave the old one. Then the
  * same session must link properly, and give back all its memory and descriptors. */
@@ -22,9 +25,14 @@
 #define OUTPUT "out/file"
 #define OLD_OUTPUT "old"
 
+enum {
+    THREAD_COUNT = 3
+};
+
 static atomic_long countdown; /* The step that takes it to zero fails. */
 static long turn;
 static int fatal_signal;
+static bool spares_allocations;
 static const char *_Atomic victim;
 
 static bool fails(const char *name)
@@ -58,6 +66,7 @@ WRAP(void *, mmap64, MAP_FAILED, (void *at, size_t size, int access, int flags, 
 WRAP(int, mprotect, -1, (void *at, size_t size, int access), (at, size, access))
 WRAP(int, fallocate64, -1, (int file, int mode, off_t offset, off_t size), (file, mode, offset, size))
 WRAP(ssize_t, pwrite64, -1, (int file, const void *from, size_t size, off_t offset), (file, from, size, offset))
+WRAP(ssize_t, write, -1, (int file, const void *from, size_t size), (file, from, size))
 WRAP(int, linkat, -1, (int folder, const char *from, int other, const char *to, int flags),
      (folder, from, other, to, flags))
 WRAP(int, rename, -1, (const char *from, const char *to), (from, to))
@@ -68,7 +77,7 @@ WRAP(int, pthread_create, EAGAIN, (pthread_t *thread, const pthread_attr_t *how,
 
 static bool refuses_memory(void)
 {
-    return !fatal_signal && fails("allocation");
+    return !spares_allocations && fails("allocation");
 }
 
 static void require(bool holds, const char *what, const lnk_session *session)
@@ -169,6 +178,7 @@ static bool try_turn(int count, char **values)
     victim = NULL;
     countdown = turn;
     if (open_budgeted_session(&session, &budget) == LNK_OK) {
+        lnk_session_set_threads(session, THREAD_COUNT);
         lnk_session_set_diagnostic_handler(session, count_errors, &error_count);
         lnk_status status = link(session, count, values);
         countdown = 0;
@@ -210,7 +220,8 @@ int main(int count, char **values)
     require(count > 2, "there are too few arguments", NULL);
     if (strncmp(values[1], "--signal=", strlen("--signal=")) == 0)
         fatal_signal = (int)strtol(values[1] + strlen("--signal="), NULL, 10);
-    int skipped = fatal_signal ? 2 : 1;
+    spares_allocations = fatal_signal || strcmp(values[1], "--calls") == 0;
+    int skipped = spares_allocations ? 2 : 1;
     mkdir("out", 0777);
     try_turn(count - skipped, values + skipped);
     for (turn = 1; (fatal_signal ? try_signal : try_turn)(count - skipped, values + skipped); turn++)

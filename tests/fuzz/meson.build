@@ -9,8 +9,8 @@ foreach name : ['implib', 'inspect', 'link']
 endforeach
 
 wrapping = []
-foreach name : ['open64', 'read', 'mmap64', 'mprotect', 'fallocate64', 'pwrite64', 'linkat', 'rename',
-                'memfd_create', 'pthread_create']
+foreach name : ['open64', 'read', 'mmap64', 'mprotect', 'fallocate64', 'pwrite64', 'write', 'linkat',
+                'rename', 'memfd_create', 'pthread_create']
   wrapping += '-Wl,--wrap=' + name
 endforeach
 executable('fail-each', 'fail_each.c', dependencies: liblink_internal_dep, link_args: wrapping)

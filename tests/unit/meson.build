@@ -5,6 +5,7 @@ unit_tests = [
   'bfd',
   'concurrency',
   'control',
+  'crowds',
   'driver',
   'implib',
   'load',

@@ -1,4 +1,5 @@
-# An input that is cut short during a link is an error in ldlite, and harmless to a host that copies inputs.
+# An input that is cut short during a link is an error in ldlite. One that is deleted or replaced does no harm,
+# and no change harms a host that copies inputs.
 . "$(dirname "$0")/../common.sh"
 
 compile_start
@@ -7,14 +8,22 @@ compile main.c <<<'char data[1 << 20] = {42}; int main(void) { return data[0]; }
 
 # A version script is read after the objects, so a pipe in its place holds the link there.
 mkfifo pause
-cut_during() {
+# during 'SHELL COMMAND' LINKER
+during() {
     cp main.o changing.o
-    (exec 3>pause && truncate -s 0 changing.o && echo '{ *; };' >&3) &
-    "$@" -o prog start.o changing.o --version-script=pause
+    (exec 3>pause && eval "$1" && echo '{ *; };' >&3) &
+    rm -f new
+    "$2" -o "${OUTPUT:-new}" start.o changing.o --version-script=pause
 }
-expect_error '^ldlite: error: .*/changing.o was cut short' cut_during "$LD"
+cut='truncate -s 0 changing.o'
+OUTPUT=prog expect_error '^ldlite: error: .*/changing.o was cut short' during "$cut" "$LD"
 expect_status 42 run ./prog
 expect_no_match liblink ls -A
+
+for change in 'rm changing.o' 'cp start.o other.o && mv other.o changing.o'; do
+    during "$change" "$LD"
+    expect_status 42 run ./new
+done
 
 cat >host.c <<'END'
 #include <liblink.h>
@@ -29,6 +38,7 @@ int main(int count, char **values)
 }
 END
 liblink_program host host.c
-rm prog
-cut_during ./host
-expect_status 42 run ./prog
+for change in "$cut" 'shred changing.o'; do
+    during "$change" ./host
+    expect_status 42 run ./new
+done

@@ -29,10 +29,9 @@ cp out/file libpart.so
 try "$writing" @arguments -pie -lpart --dynamic-linker=/lib64/ld-linux-x86-64.so.2 --eh-frame-hdr
 try "$writing" -r main.o part.o -o out/file
 try "$writing" --static-library main.o libpart.a -o out/file
-try 'mmap64' --load main.o libpart.a
-small_program
-try "$writing" main.xmlo -o out/file
-
-# Enough files for threads to start.
-for index in {1..30}; do cp start.o "copy$index.o"; done
-try pthread_create --threads=3 -z muldefs copy*.o main.o part.o -o out/file
+try "write $writing" -shared part.o --oformat=srec -Map=/dev/null -o out/file
+try "$writing" -shared main.o --compress-debug-sections=zstd --gdb-index --icf=all -o out/file
+try 'mmap64 mprotect' --load main.o libpart.a
+package rates <<<$'sym rate type=rate dtype=float\ncode rate rate;'
+package main <<<$'sym out type=retmap\nsym rate src=rates\nuse out rate\ncode out out;'
+try "read $writing" main.xmlo -o out/file

@@ -2,10 +2,11 @@
 . "$(dirname "$0")/../common.sh"
 
 # A sanitizer reserves terabytes, and is slow.
-limited() (
+capped() (
     [[ -n $(sanitizer_flags) ]] || ulimit -v 1048576 -t 1
-    exec "$LD" --threads=1 -o prog start.o main.o "$@"
+    exec "$LD" --threads=1 -o prog "$@"
 )
+limited() { capped start.o main.o "$@"; }
 
 # set_field FILE OFFSET VALUE: overwrites eight bytes.
 set_field() {
@@ -38,6 +39,14 @@ expect_error 'common.o.*huge.*size' limited common.o
 compile packed.s -Wa,--compress-debug-sections=zlib <<<'.section .debug_info; .zero 1000'
 set_field packed.o "$(section_offset packed.o .debug_info) + 8" $((1 << 36))
 expect_error 'packed.o.*past the limit' limited packed.o
+
+echo 'SECTIONS { .text 0 : { *(.text) } .data 1 << 40 : { *(.data) } }' >apart.ld
+expect_error '4 GiB' limited -T apart.ld data.o --oformat=binary
+
+entities='<!ENTITY e0 "text">'
+for level in {1..12}; do entities+="<!ENTITY e$level \"$(repeat "\\&e$((level - 1));" 10)\">"; done
+echo "<!DOCTYPE package [$entities]><package name=\"&e12;\"/>" >laughs.xmlo
+expect_error 'laughs.xmlo.*entities expand' capped laughs.xmlo
 
 echo "x = $(repeat '(' 100000)1;" >parentheses.ld
 expect_error 'parentheses.ld.*nests more than' limited parentheses.ld
