@@ -10,6 +10,7 @@ enum {
     CACHE_LINE = 64,
     FIRST_SLICE_SIZE = 512,
     SLICE_SIZE = 32 << 10,
+    GARBAGE = 0xa5,
     SMALLEST_MAPPED_BLOCK = 512 << 10,
     LARGEST_SHARED_BLOCK = 64 << 20,
     DEFAULT_CACHE_LIMIT = 512 << 20,
@@ -24,6 +25,12 @@ struct block {
     bool is_mapped;
     char *free, *end;
     char *untouched; /* From here on the memory is known to be zero. */
+};
+
+/* It lies in the memory that it describes. */
+struct gap {
+    struct gap *next;
+    size_t size;
 };
 
 struct cleanup {
@@ -150,30 +157,82 @@ static void *allocate_in_isolation(struct region *region, size_t size)
     return block ? first_byte(block) : NULL;
 }
 
+/* Takes the end of the first gap that is large enough. */
+static char *take_from_gap(struct region *region, size_t size)
+{
+    for (struct gap **link = &region->gaps; *link; link = &(*link)->next) {
+        struct gap *gap = *link;
+        if (gap->size < size)
+            continue;
+        gap->size -= size;
+        if (gap->size < SLICE_SIZE)
+            *link = gap->next;
+        return (char *)gap + gap->size;
+    }
+    return NULL;
+}
+
+/* Sets `dirty` to how many of the first bytes may not be zero. */
+static char *take_from_region(struct region *region, size_t size, size_t *dirty)
+{
+    *dirty = size = align_up(size, CACHE_LINE);
+    char *upcoming = NULL;
+    pthread_mutex_lock(&region->runtime->memory_lock);
+    char *memory = take_from_gap(region, size);
+    struct block *block = memory ? NULL : find_room(region, size);
+    if (block) {
+        memory = block->free;
+        block->free += size;
+        if (block->is_mapped && block->free + HUGE_PAGE > block->untouched &&
+            (block->next || memory - (char *)block > HUGE_PAGE))
+            upcoming = upcoming_page(memory, size, block->end);
+        *dirty = block->untouched > memory ? min_u64(size, (size_t)(block->untouched - memory)) : 0;
+    }
+    pthread_mutex_unlock(&region->runtime->memory_lock);
+    if (upcoming)
+        populate_page(upcoming);
+    return memory;
+}
+
 void *region_try_allocate(struct region *region, size_t size)
 {
     if (size > LARGEST_ALLOCATION)
         return NULL;
     if (region->runtime->isolates_allocations)
         return allocate_in_isolation(region, size);
-    size = align_up(size, CACHE_LINE);
-    char *memory = NULL;
-    size_t dirty = 0;
-    char *upcoming = NULL;
+    size_t dirty;
+    char *memory = take_from_region(region, size, &dirty);
+    return memory ? memset(memory, 0, dirty) : NULL;
+}
+
+void *allocate_uncleared(struct worker *worker, size_t count, size_t item_size)
+{
+    size_t size, dirty;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > LARGEST_ALLOCATION)
+        stop(worker, LNK_ERROR_MEMORY);
+    if (worker->region->runtime->isolates_allocations)
+        return memset(allocate(worker, size), GARBAGE, size);
+    if (size <= SLICE_SIZE / 8)
+        return allocate(worker, size);
+    void *memory = take_from_region(worker->region, size, &dirty);
+    if (!memory)
+        stop(worker, LNK_ERROR_MEMORY);
+    return memory;
+}
+
+/* Anything larger than a slice is aligned to a cache line, and padded to one. */
+void give_back(struct worker *worker, void *memory, size_t size)
+{
+    struct region *region = worker->region;
+    if (region->runtime->isolates_allocations && size > 0)
+        memset(memory, GARBAGE, size);
+    if (region->runtime->isolates_allocations || size <= SLICE_SIZE)
+        return;
+    struct gap *gap = memory;
     pthread_mutex_lock(&region->runtime->memory_lock);
-    struct block *block = find_room(region, size);
-    if (block) {
-        memory = block->free;
-        block->free += size;
-        if (block->is_mapped && (block->next || memory - (char *)block > HUGE_PAGE))
-            upcoming = upcoming_page(memory, size, block->end);
-        if (block->untouched > memory)
-            dirty = min_u64(size, (size_t)(block->untouched - memory));
-    }
+    *gap = (struct gap){region->gaps, align_up(size, CACHE_LINE)};
+    region->gaps = gap;
     pthread_mutex_unlock(&region->runtime->memory_lock);
-    if (upcoming)
-        populate_page(upcoming);
-    return dirty ? memset(memory, 0, dirty) : memory;
 }
 
 void *allocate_slowly(struct worker *worker, size_t size)
@@ -257,6 +316,7 @@ void region_release(struct region *region)
     for (struct cleanup *cleanup = region->cleanups; cleanup; cleanup = cleanup->next)
         cleanup->run(cleanup->state);
     region->cleanups = NULL;
+    region->gaps = NULL;
     pthread_mutex_lock(&region->runtime->memory_lock);
     while (region->blocks) {
         struct block *block = region->blocks;

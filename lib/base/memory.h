@@ -1,4 +1,4 @@
-/* Regions and vectors. Memory comes zeroed, is never freed piece by piece, and never comes back NULL: when
+/* Regions and vectors. Memory comes zeroed, lasts as long as its region, and never comes back NULL: when
  * there is none, the call stops with LNK_ERROR_MEMORY. */
 #pragma once
 
@@ -51,6 +51,13 @@ void *region_try_allocate(struct region *region, size_t size);
 
 void *allocate_slowly(struct worker *worker, size_t size);
 
+/* Like allocate_array, for what is written before it is read: it need not be zero. */
+__attribute__((returns_nonnull)) void *allocate_uncleared(struct worker *worker, size_t count,
+                                                          size_t item_size);
+
+/* Lets the worker's region reuse one of its allocations, which spares touching new memory. */
+void give_back(struct worker *worker, void *memory, size_t size);
+
 /* `alignment` is a power of two. */
 static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 {
@@ -87,6 +94,7 @@ static inline void *allocate_array(struct worker *worker, size_t count, size_t i
 
 #define NEW(worker, type) ((type *)allocate(worker, sizeof(type)))
 #define NEW_ARRAY(worker, type, count) ((type *)allocate_array(worker, count, sizeof(type)))
+#define NEW_UNCLEARED_ARRAY(worker, type, count) ((type *)allocate_uncleared(worker, count, sizeof(type)))
 
 /* A growable array; all zeros is an empty one. Growing moves the items. A copy whose capacity is set to its
  * count is a snapshot: either side can then grow without the other seeing it. */
@@ -123,6 +131,13 @@ void *grow_vector(struct worker *worker, const void *items, uint32_t count, uint
             memcpy((void *)((vector)->items + (vector)->count), (const void *)(other)->items, \
                    (other)->count * sizeof *(vector)->items);                                 \
         (vector)->count += (other)->count;                                                    \
+    } while (0)
+
+/* Gives back the room of a vector that nothing else points into, and empties it. */
+#define DISCARD(worker, vector)                                                                   \
+    do {                                                                                          \
+        give_back(worker, (void *)(vector)->items, (vector)->capacity * sizeof *(vector)->items); \
+        *(vector) = (__typeof__(*(vector))){0};                                                   \
     } while (0)
 
 /* Points `item` at each item in turn. The vector must not grow meanwhile. */

@@ -11,3 +11,7 @@ library_sources += files(
   'text.c',
   'worker.c',
 )
+
+if host_machine.cpu_family() == 'x86_64'
+  library_sources += files('hash_avx2.c')
+endif

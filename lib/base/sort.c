@@ -43,7 +43,7 @@ void sort_keyed(struct worker *worker, struct keyed *items, size_t count)
         sort_by_insertion(items, count);
         return;
     }
-    struct keyed *from = items, *to = NEW_ARRAY(worker, struct keyed, count);
+    struct keyed *from = items, *spare = NEW_UNCLEARED_ARRAY(worker, struct keyed, count), *to = spare;
     while (varying) {
         unsigned shift = (unsigned)__builtin_ctzll(varying);
         varying &= ~((uint64_t)(DIGIT_COUNT - 1) << shift);
@@ -54,6 +54,7 @@ void sort_keyed(struct worker *worker, struct keyed *items, size_t count)
     }
     if (from != items)
         memcpy(items, from, count * sizeof *items);
+    give_back(worker, spare, count * sizeof *spare);
 }
 
 size_t find_keyed(const struct keyed *items, size_t count, uint64_t key)

@@ -58,6 +58,7 @@ struct runtime {
 struct region {
     struct runtime *runtime;
     struct block *blocks;
+    struct gap *gaps; /* What has been given back. */
     struct cleanup *cleanups;
     size_t next_block_size;
 };

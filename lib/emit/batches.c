@@ -4,8 +4,8 @@
 #include "model/arch.h"
 
 enum {
-    LARGEST_BATCH = 512 << 10,
-    SMALLEST_BATCH = 96 << 10,
+    LARGEST_BATCH = 256 << 10,
+    SMALLEST_BATCH = 64 << 10,
     LARGEST_GAP = 64 << 10
 };
 
@@ -69,14 +69,14 @@ static uint32_t find_relocation(const struct section *section, uint32_t first, u
 static void cut_slices(struct worker *worker, struct batch_plan *plan, const struct span *whole,
                        const struct section *section)
 {
-    uint64_t start = section->address - whole->output->address;
+    uint64_t start = section->address - whole->output->address, offset = whole->output->offset + start;
     add_span(worker, plan, (struct span){whole->output, whole->start, start});
     struct span slice = {whole->output, .end = start, whole->first_member, whole->end_member,
                          .is_slice = true};
     for (uint64_t cut = 0; cut < section->size;) {
         slice.start = slice.end;
         slice.first_part = slice.end_part;
-        cut = min_u64(cut + plan->batch_size, section->size);
+        cut = min_u64(align_up(offset + cut + 1, plan->batch_size) - offset, section->size);
         slice.end_part = find_relocation(section, slice.first_part, cut);
         /* No field may straddle the cut. */
         for (; slice.end_part > slice.first_part && cut < section->size; slice.end_part++) {
@@ -117,7 +117,9 @@ static void cut_output(struct worker *worker, struct batch_plan *plan, const str
 struct batch_plan plan_batches(struct worker *worker, const struct layout *layout, bool slices_sections)
 {
     struct batch_plan *plan = &(struct batch_plan){layout, slices_sections};
-    plan->batch_size = min_u64(max_u64(layout->file_size / 16, SMALLEST_BATCH), LARGEST_BATCH);
+    plan->batch_size = LARGEST_BATCH;
+    while (plan->batch_size > SMALLEST_BATCH && plan->batch_size > layout->file_size / 16)
+        plan->batch_size /= 2;
     keyed_vector order = {0};
     for (uint32_t index = 1; index < layout->outputs.count; index++)
         if (layout->outputs.items[index].type != SHT_NOBITS)

@@ -12,7 +12,7 @@ struct batch {
 struct batch_plan {
     const struct layout *layout;
     bool slices_sections;
-    uint64_t batch_size;
+    uint64_t batch_size; /* A power of two. */
     VECTOR(struct span) spans;
     VECTOR(struct batch) batches;
 };

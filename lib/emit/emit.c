@@ -4,37 +4,26 @@
 #include "emit/emit.h"
 
 #include "base/hash.h"
-#include "base/output_file.h"
 #include "emit/batches.h"
 #include "emit/image.h"
+#include "emit/outbox.h"
 #include "synth/notes.h"
 
-/* The kernel lets one thread at a time write to a file. Rather than wait for its turn, a worker builds
- * another batch, until its outbox is full. For a small file the extra buffers cost more than the wait. */
 enum {
-    OUTBOX_SIZE = 3,
-    LEAST_QUEUED_FILE = 8 << 20
-};
-
-struct outbox {
-    struct parcel {
-        const struct batch *batch;
-        const uint8_t *bytes;
-        uint8_t *buffer;
-        size_t buffer_size;
-    } parcels[OUTBOX_SIZE];
-    unsigned count;
+    LONGEST_RUN = 16,
+    QUEUED_BATCHES = 4,
+    LEAST_QUEUED_FILE = 8 << 20 /* For a smaller one, a large outbox costs more than waiting does. */
 };
 
 struct writer {
     const struct layout *layout;
     struct batch_plan plan;
+    id_vector runs; /* Where each run of batches starts, and the last ends. One worker takes a whole run. */
     atomic_bool met_disorder;
-    struct output_file *file; /* Either this, */
-    uint8_t *image;           /* or memory for the whole output. */
+    struct post post; /* Either this has a file, */
+    uint8_t *image;   /* or this is memory for the whole output. */
     XXH128_hash_t *hashes;
     struct outbox *outboxes; /* One for each worker. */
-    atomic_uint busy_count;  /* Of the workers that are in the kernel, writing. */
 };
 
 static void fill_batch(struct worker *worker, const struct writer *writer, const struct batch *batch,
@@ -62,7 +51,7 @@ static void fill_batch(struct worker *worker, const struct writer *writer, const
 /* A slice of a large section with nothing to change is written straight from the input. */
 static const uint8_t *unchanged_bytes(const struct writer *writer, const struct batch *batch)
 {
-    if (batch->end_span != batch->first_span + 1 || !writer->file)
+    if (batch->end_span != batch->first_span + 1 || writer->image)
         return NULL;
     const struct span *span = &writer->plan.spans.items[batch->first_span];
     if (!span->is_slice || span->end - span->start != batch->end - batch->start)
@@ -72,34 +61,8 @@ static const uint8_t *unchanged_bytes(const struct writer *writer, const struct 
     return section->relocation_count == 0 ? section->data + slice_start(writer->layout, span) : NULL;
 }
 
-static uint8_t *buffer_for(struct worker *worker, const struct writer *writer, struct parcel *parcel)
+static void write_batch(struct worker *worker, struct writer *writer, uint32_t index)
 {
-    uint64_t size = parcel->batch->end - parcel->batch->start;
-    if (writer->image)
-        return writer->image + parcel->batch->start;
-    if (parcel->buffer_size < size) {
-        uint64_t usual = min_u64(writer->plan.batch_size + 256, writer->layout->file_size);
-        parcel->buffer_size = max_u64(size, max_u64(usual, parcel->buffer_size + parcel->buffer_size / 2));
-        parcel->buffer = allocate(worker, parcel->buffer_size);
-    }
-    return parcel->buffer;
-}
-
-static void empty_outbox(struct worker *worker, struct writer *writer, unsigned index)
-{
-    struct outbox *outbox = &writer->outboxes[index];
-    atomic_fetch_add(&writer->busy_count, 1);
-    while (outbox->count > 0) {
-        const struct parcel *parcel = &outbox->parcels[--outbox->count];
-        write_output_range(worker, writer->file, parcel->batch->start, parcel->bytes,
-                           parcel->batch->end - parcel->batch->start);
-    }
-    atomic_fetch_sub(&writer->busy_count, 1);
-}
-
-static void write_batch(struct worker *worker, void *context, uint32_t index)
-{
-    struct writer *writer = context;
     const struct batch *batch = &writer->plan.batches.items[index];
     for (uint32_t span = batch->first_span; span < batch->end_span; span++)
         if (writer->plan.spans.items[span].is_slice &&
@@ -108,20 +71,42 @@ static void write_batch(struct worker *worker, void *context, uint32_t index)
     if (LOAD(writer->met_disorder))
         return;
     struct outbox *outbox = &writer->outboxes[worker->index];
-    struct parcel *parcel = &outbox->parcels[outbox->count];
-    parcel->batch = batch;
-    parcel->bytes = unchanged_bytes(writer, batch);
-    if (!parcel->bytes) {
-        uint8_t *buffer = buffer_for(worker, writer, parcel);
-        fill_batch(worker, writer, batch, buffer);
-        parcel->bytes = buffer;
+    const uint8_t *unchanged = unchanged_bytes(writer, batch);
+    uint8_t *room = NULL;
+    if (!unchanged) {
+        room = writer->image ? writer->image + batch->start
+                             : extend_outbox(worker, &writer->post, outbox, batch->start, batch->end);
+        fill_batch(worker, writer, batch, room);
     }
     if (writer->hashes)
-        writer->hashes[index] = XXH3_128bits(parcel->bytes, batch->end - batch->start);
-    if (writer->file &&
-        (++outbox->count == (writer->layout->file_size < LEAST_QUEUED_FILE ? 1 : OUTBOX_SIZE) ||
-         LOAD(writer->busy_count) == 0))
-        empty_outbox(worker, writer, worker->index);
+        writer->hashes[index] = hash_block(room ? room : unchanged, batch->end - batch->start);
+    if (unchanged)
+        send_directly(worker, &writer->post, batch->start, unchanged, batch->end - batch->start);
+    else if (!writer->image)
+        offer_outbox(worker, &writer->post, outbox);
+}
+
+static void write_run(struct worker *worker, void *context, uint32_t run)
+{
+    struct writer *writer = context;
+    for (uint32_t index = writer->runs.items[run]; index < writer->runs.items[run + 1]; index++)
+        write_batch(worker, writer, index);
+    empty_outbox(worker, &writer->post, &writer->outboxes[worker->index]);
+}
+
+/* Runs get shorter toward the end, so that the workers finish together. */
+static void plan_runs(struct worker *worker, struct writer *writer)
+{
+    uint32_t count = writer->plan.batches.count;
+    writer->runs.count = 0;
+    for (uint32_t first = 0; first < count;
+         first += (uint32_t)min_u64((count - first) / (3 * worker_count(worker)) + 1, LONGEST_RUN))
+        PUSH(worker, &writer->runs, first);
+    PUSH(worker, &writer->runs, count);
+    uint64_t file_size = writer->layout->file_size;
+    writer->post.block_size = writer->plan.batch_size;
+    writer->post.outbox_size =
+        min_u64(writer->plan.batch_size * (file_size < LEAST_QUEUED_FILE ? 2 : QUEUED_BATCHES), file_size);
 }
 
 /* The id is a hash of the batches' hashes, taken while its own bytes were zero. */
@@ -135,10 +120,10 @@ static void write_build_id(struct worker *worker, const struct writer *writer, s
     const struct section *note = section_at(layout, layout->roles[ROLE_BUILD_ID]);
     const struct output_section *output = &layout->outputs.items[note->output];
     uint64_t offset = output->offset + (note->address - output->address) + BUILD_ID_OFFSET;
-    if (writer->file)
-        write_output_range(worker, writer->file, offset, id, size);
-    else
+    if (writer->image)
         memcpy(writer->image + offset, id, size);
+    else
+        write_output_range(worker, writer->post.file, offset, id, size);
 }
 
 static void write_everything(struct worker *worker, struct writer *writer)
@@ -155,9 +140,8 @@ static void write_everything(struct worker *worker, struct writer *writer)
         writer->plan = plan_batches(worker, layout, !atomic_exchange(&writer->met_disorder, false));
         if (id_size > 0)
             writer->hashes = NEW_ARRAY(worker, XXH128_hash_t, writer->plan.batches.count);
-        parallel_for(worker, writer->plan.batches.count, layout->file_size, write_batch, writer);
-        for (unsigned index = 0; index < worker_count(worker); index++)
-            empty_outbox(worker, writer, index);
+        plan_runs(worker, writer);
+        parallel_for(worker, writer->runs.count - 1, layout->file_size, write_run, writer);
     } while (LOAD(writer->met_disorder));
     if (id_size > 0)
         write_build_id(worker, writer, id_size);
@@ -173,11 +157,11 @@ void emit_file(struct worker *worker, const struct layout *layout, const char *p
     }
     begin_pass(worker, "write output");
     struct writer writer = {
-        layout, .file = create_output_file(worker, path, layout->file_size,
-                                           makes_object(layout->link) ? MODE_DATA : MODE_PROGRAM)};
+        layout, .post.file = create_output_file(worker, path, layout->file_size,
+                                                makes_object(layout->link) ? MODE_DATA : MODE_PROGRAM)};
     write_everything(worker, &writer);
     begin_pass(worker, "replace output");
-    commit_output_file(worker, writer.file);
+    commit_output_file(worker, writer.post.file);
 }
 
 struct bytes emit_bytes(struct worker *worker, const struct layout *layout)

@@ -10,6 +10,7 @@ library_sources += files(
   'link_answers.c',
   'live_answers.c',
   'map.c',
+  'outbox.c',
   'size_report.c',
   'static_library.c',
   'symbol_runs.c',

@@ -31,6 +31,8 @@ static void grow_slots(struct worker *worker, struct symbol_table *table, uint64
             index = (index + 1) & mask;
         STORE(slots[index], slot);
     }
+    if (table->slots)
+        give_back(worker, (void *)table->slots, ((size_t)table->slot_mask + 1) * sizeof *slots);
     table->slots = slots;
     table->slot_mask = mask;
 }
@@ -42,11 +44,12 @@ void reserve_symbols(struct worker *worker, struct symbol_table *table, uint64_t
     if (most > SYMBOL_LIMIT)
         fail(worker, LNK_ERROR_LIMIT, "the link has more than %d global symbols", SYMBOL_LIMIT);
     if (most > table->capacity) {
-        table->capacity = (uint32_t)(most + most / 2);
-        struct symbol *symbols = NEW_ARRAY(worker, struct symbol, table->capacity);
+        struct symbol *symbols = NEW_UNCLEARED_ARRAY(worker, struct symbol, most + most / 2);
         if (table->symbols)
             memcpy(symbols, table->symbols, count * sizeof *symbols);
+        give_back(worker, table->symbols, table->capacity * sizeof *symbols);
         table->symbols = symbols;
+        table->capacity = (uint32_t)(most + most / 2);
     }
     if (!table->batches) {
         table->batches = region_try_allocate(worker->region, WORKER_LIMIT * sizeof *table->batches);

@@ -195,36 +195,36 @@ ALWAYS_INLINE void store_value(const struct machine *machine, struct worker *wor
     }
 }
 
-ALWAYS_INLINE void apply_to_loaded(const struct machine *machine, struct worker *worker, struct site site,
+ALWAYS_INLINE void apply_to_loaded(const struct machine *machine, struct worker *worker, struct site *site,
                                    uint8_t *out, int64_t bias)
 {
-    uint64_t address = site.section->address;
-    for (; (site.relocation = run_through_distances(machine, &site, NULL, out, bias)) < site.end;
-         site.relocation++) {
-        const struct form *form = machine->form_of(site.relocation->type);
-        uint64_t offset = site.relocation->offset + (uint64_t)bias;
-        enum fault fault = enter_site(&site, form);
-        if (UNLIKELY(fault || offset + form->size > site.section->size)) {
-            report_fault(worker, &site, fault ? fault : FAULT_OUTSIDE_SECTION);
+    uint64_t address = site->section->address;
+    for (; (site->relocation = run_through_distances(machine, site, NULL, out, bias)) < site->end;
+         site->relocation++) {
+        const struct form *form = machine->form_of(site->relocation->type);
+        uint64_t offset = site->relocation->offset + (uint64_t)bias;
+        enum fault fault = enter_site(site, form);
+        if (UNLIKELY(fault || offset + form->size > site->section->size)) {
+            report_fault(worker, site, fault ? fault : FAULT_OUTSIDE_SECTION);
             continue;
         }
         uint64_t value;
-        if (is_plain_distance(form, site.target)) {
+        if (is_plain_distance(form, site->target)) {
             value =
-                referenced_address(site.layout, site.target, site.relocation->addend) - (address + offset);
+                referenced_address(site->layout, site->target, site->relocation->addend) - (address + offset);
         } else {
-            struct decision decision = decide(machine, &site, form);
+            struct decision decision = decide(machine, site, form);
             form = decision.form;
-            value = decision.fixup == FIXUP_SYMBOLIC ? 0 : compute_value(&site, form, address + offset);
+            value = decision.fixup == FIXUP_SYMBOLIC ? 0 : compute_value(site, form, address + offset);
         }
         if (machine->adapt)
-            value = machine->adapt(worker, &site, &form, address + offset, value);
+            value = machine->adapt(worker, site, &form, address + offset, value);
         /* Code never goes to an undefined weak symbol, so the distance to it does not matter. */
         if (UNLIKELY(!value_fits(form, value)) &&
-            !(site.target->traits & (TARGET_UNDEFINED | TARGET_MISSING)))
-            report_out_of_range(worker, &site, form, value);
-        store_value(machine, worker, &site, form, out + offset, value);
-        site.relocation += form->skips;
+            !(site->target->traits & (TARGET_UNDEFINED | TARGET_MISSING)))
+            report_out_of_range(worker, site, form, value);
+        store_value(machine, worker, site, form, out + offset, value);
+        site->relocation += form->skips;
     }
 }
 
@@ -287,32 +287,32 @@ static inline const struct elf_relocation *apply_local_addresses(const struct si
 }
 
 /* Debug sections hold most of a large link's relocations, are never scanned, and need nothing at run time. */
-ALWAYS_INLINE void apply_to_unloaded(const struct machine *machine, struct worker *worker, struct site site,
+ALWAYS_INLINE void apply_to_unloaded(const struct machine *machine, struct worker *worker, struct site *site,
                                      uint8_t *out)
 {
-    struct tombstone tombstone = choose_tombstone(site.layout, site.section);
-    const struct arch *arch = site.layout->arch;
-    for (; (site.relocation = apply_local_addresses(&site, arch->absolute_32, arch->dynamic.absolute,
-                                                    tombstone, out)) < site.end;
-         site.relocation++) {
-        const struct form *form = machine->form_of(site.relocation->type);
-        enum fault fault = enter_site(&site, form);
+    struct tombstone tombstone = choose_tombstone(site->layout, site->section);
+    const struct arch *arch = site->layout->arch;
+    for (; (site->relocation = apply_local_addresses(site, arch->absolute_32, arch->dynamic.absolute,
+                                                     tombstone, out)) < site->end;
+         site->relocation++) {
+        const struct form *form = machine->form_of(site->relocation->type);
+        enum fault fault = enter_site(site, form);
         if (UNLIKELY(fault || form->base == BASE_UNKNOWN)) {
-            report_fault(worker, &site, fault ? fault : FAULT_UNKNOWN_TYPE);
+            report_fault(worker, site, fault ? fault : FAULT_UNKNOWN_TYPE);
             continue;
         }
-        uint64_t place = site.section->address + site.relocation->offset;
+        uint64_t place = site->section->address + site->relocation->offset;
         uint64_t value = tombstone.value;
-        if (!(site.target->traits & tombstone.traits)) {
-            value = compute_value(&site, form, place);
+        if (!(site->target->traits & tombstone.traits)) {
+            value = compute_value(site, form, place);
             if (machine->adapt)
-                value = machine->adapt(worker, &site, &form, place, value);
+                value = machine->adapt(worker, site, &form, place, value);
             if (UNLIKELY(!value_fits(form, value)))
-                report_out_of_range(worker, &site, form, value);
+                report_out_of_range(worker, site, form, value);
         }
-        store_value(machine, worker, &site, form, out + site.relocation->offset, value);
-        if (UNLIKELY(form->skips) && site.end - site.relocation > form->skips)
-            site.relocation += form->skips;
+        store_value(machine, worker, site, form, out + site->relocation->offset, value);
+        if (UNLIKELY(form->skips) && site->end - site->relocation > form->skips)
+            site->relocation += form->skips;
     }
 }
 
@@ -322,9 +322,9 @@ ALWAYS_INLINE void apply_relocations(const struct machine *machine, struct worke
 {
     struct site site = start_site(layout, section, first, count);
     if (section->flags & SHF_ALLOC)
-        apply_to_loaded(machine, worker, site, out, bias);
+        apply_to_loaded(machine, worker, &site, out, bias);
     else
-        apply_to_unloaded(machine, worker, site, out);
+        apply_to_unloaded(machine, worker, &site, out);
 }
 
 /* Defines the `scan`, `apply` and `relocation_size` of a struct arch. */

@@ -288,6 +288,7 @@ void merge_sections(struct worker *worker, struct layout *layout)
     merger.slots = NEW_SHARED_ARRAY(worker, _Atomic uint64_t, merger.slot_count + 1);
 
     parallel_for(worker, count, piece_count * 30, insert_pieces, &merger);
+    give_back(worker, (void *)merger.slots, (merger.slot_count + 1) * sizeof *merger.slots);
     parallel_for(worker, count, piece_count * 3, place_originals, &merger);
     parallel_for(worker, count, piece_count * 5, follow_originals, &merger);
 }
