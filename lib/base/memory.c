@@ -1,10 +1,12 @@
 /* Regions take blocks from the system or the host, and workers take slices of the blocks. */
 #include "base/memory.h"
 
+#include "base/large_pages.h"
 #include "base/mapped_files.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     CACHE_LINE = 64,
@@ -22,7 +24,7 @@ struct block {
     struct block *next;
     void *base; /* As the system or the host gave it. */
     size_t base_size;
-    bool is_mapped;
+    bool is_mapped, wants_huge_pages;
     char *free, *end;
     char *untouched; /* From here on the memory is known to be zero. */
 };
@@ -68,15 +70,17 @@ static char *first_byte(struct block *block)
     return align_pointer((char *)(block + 1), CACHE_LINE);
 }
 
-static struct block *map_block(size_t size)
+static struct block *map_block(struct runtime *runtime, size_t size)
 {
     size_t base_size = align_up(size, HUGE_PAGE) + HUGE_PAGE;
     char *base = mmap(NULL, base_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (base == MAP_FAILED)
         return NULL;
-    madvise(base, base_size, MADV_HUGEPAGE);
+    bool wants_huge_pages = !large_pages_are_slow(runtime);
+    if (wants_huge_pages)
+        madvise(base, base_size, MADV_HUGEPAGE);
     struct block *block = (struct block *)align_pointer(base, HUGE_PAGE);
-    *block = (struct block){.base = base, .base_size = base_size, .is_mapped = true};
+    *block = (struct block){.base = base, .base_size = base_size, .is_mapped = true, wants_huge_pages};
     block->end = (char *)block + align_up(size, HUGE_PAGE);
     block->untouched = first_byte(block);
     return block;
@@ -94,7 +98,7 @@ static struct block *new_block(struct runtime *runtime, size_t room)
     }
     size_t size = room + sizeof(struct block) + CACHE_LINE;
     if (!runtime->allocate && room >= SMALLEST_MAPPED_BLOCK)
-        return map_block(size);
+        return map_block(runtime, size);
     struct block *block = take_from_host(runtime, size);
     if (block) {
         char *end = (char *)block + size;
@@ -130,18 +134,30 @@ static struct block *find_room(struct region *region, size_t size)
     return block;
 }
 
-void populate_page(void *within)
+void populate_memory(struct region *region, void *start, size_t size)
 {
-    madvise((char *)within - (uintptr_t)within % HUGE_PAGE, 1, MADV_POPULATE_WRITE);
+    struct runtime *runtime = region->runtime;
+    uint64_t started = start_page_timer();
+    size_t lead = (uintptr_t)start % (size_t)getpagesize();
+    madvise((char *)start - lead, lead + size, MADV_POPULATE_WRITE);
+    stop_page_timer(runtime, started, HUGE_PAGE);
+    if (!large_pages_are_slow(runtime))
+        return;
+    pthread_mutex_lock(&runtime->memory_lock);
+    for (struct block *block = region->blocks; block; block = block->next) {
+        if (block->wants_huge_pages)
+            madvise(block->base, block->base_size, MADV_NOHUGEPAGE);
+        block->wants_huge_pages = false;
+    }
+    pthread_mutex_unlock(&runtime->memory_lock);
 }
 
-/* Threads that touch a new huge page together each clear one, and all but one of those are thrown away. So
- * whoever passes the middle of a page brings in the next, before anyone needs it. */
-static char *upcoming_page(char *memory, size_t size, const char *end)
+void populate_ahead(struct region *region, void *memory, size_t size, const void *end)
 {
-    char *middle = align_pointer(memory + HUGE_PAGE / 2, HUGE_PAGE) - HUGE_PAGE / 2;
-    return size < HUGE_PAGE && middle < memory + size && middle + HUGE_PAGE / 2 < end ? middle + HUGE_PAGE / 2
-                                                                                      : NULL;
+    char *middle = align_pointer((char *)memory + HUGE_PAGE / 2, HUGE_PAGE) - HUGE_PAGE / 2;
+    char *next = middle + HUGE_PAGE / 2;
+    if (size < HUGE_PAGE && middle < (char *)memory + size && next < (const char *)end)
+        populate_memory(region, next, min_u64(HUGE_PAGE, (size_t)((const char *)end - next)));
 }
 
 /* The memory ends where its block does, so a sanitizer sees an overrun. The host aligns to a cache line. */
@@ -176,7 +192,7 @@ static char *take_from_gap(struct region *region, size_t size)
 static char *take_from_region(struct region *region, size_t size, size_t *dirty)
 {
     *dirty = size = align_up(size, CACHE_LINE);
-    char *upcoming = NULL;
+    const char *new_pages_end = NULL;
     pthread_mutex_lock(&region->runtime->memory_lock);
     char *memory = take_from_gap(region, size);
     struct block *block = memory ? NULL : find_room(region, size);
@@ -185,12 +201,12 @@ static char *take_from_region(struct region *region, size_t size, size_t *dirty)
         block->free += size;
         if (block->is_mapped && block->free + HUGE_PAGE > block->untouched &&
             (block->next || memory - (char *)block > HUGE_PAGE))
-            upcoming = upcoming_page(memory, size, block->end);
+            new_pages_end = block->end;
         *dirty = block->untouched > memory ? min_u64(size, (size_t)(block->untouched - memory)) : 0;
     }
     pthread_mutex_unlock(&region->runtime->memory_lock);
-    if (upcoming)
-        populate_page(upcoming);
+    if (new_pages_end)
+        populate_ahead(region, memory, size, new_pages_end);
     return memory;
 }
 
@@ -233,6 +249,23 @@ void give_back(struct worker *worker, void *memory, size_t size)
     *gap = (struct gap){region->gaps, align_up(size, CACHE_LINE)};
     region->gaps = gap;
     pthread_mutex_unlock(&region->runtime->memory_lock);
+}
+
+void *borrow_room(struct worker *worker, size_t count, size_t item_size)
+{
+    if (!worker->room || count > worker->room_size / item_size) {
+        give_back(worker, worker->room, worker->room_size);
+        count = max_u64(count, worker->room_size / item_size * 2);
+        worker->room_size = 0;
+        worker->room = allocate_uncleared(worker, count, item_size);
+        worker->room_size = count * item_size;
+    }
+    return worker->room;
+}
+
+void *keep_array(struct worker *worker, const void *items, size_t count, size_t item_size)
+{
+    return memcpy(allocate_uncleared(worker, count, item_size), items, count * item_size);
 }
 
 void *allocate_slowly(struct worker *worker, size_t size)
@@ -291,7 +324,8 @@ struct region *switch_region(struct worker *worker, struct region *region)
 {
     struct region *previous = worker->region;
     worker->region = region;
-    worker->next = worker->end = NULL;
+    worker->room = worker->next = worker->end = NULL;
+    worker->room_size = 0;
     return previous;
 }
 

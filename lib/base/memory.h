@@ -17,8 +17,13 @@ enum {
     HUGE_PAGE = 2 << 20
 };
 
-/* Has the system bring in the huge page around an address of ours. */
-void populate_page(void *within);
+/* Has the system bring in up to a huge page of a region's memory. */
+void populate_memory(struct region *region, void *start, size_t size);
+
+/* For memory that is handed out in order, up to `end`. Threads that touch a new huge page together each clear
+ * one, and all but one of those are thrown away. So whoever passes the middle of a page brings in the next.
+ */
+void populate_ahead(struct region *region, void *memory, size_t size, const void *end);
 
 void runtime_init(struct runtime *runtime);
 void runtime_release(struct runtime *runtime);
@@ -54,6 +59,11 @@ void *allocate_slowly(struct worker *worker, size_t size);
 /* Like allocate_array, for what is written before it is read: it need not be zero. */
 __attribute__((returns_nonnull)) void *allocate_uncleared(struct worker *worker, size_t count,
                                                           size_t item_size);
+
+/* The worker's own uncleared room, until it next asks for it. For building a list whose size is known only
+ * afterwards, which keep_array then makes last. */
+void *borrow_room(struct worker *worker, size_t count, size_t item_size);
+void *keep_array(struct worker *worker, const void *items, size_t count, size_t item_size);
 
 /* Lets the worker's region reuse one of its allocations, which spares touching new memory. */
 void give_back(struct worker *worker, void *memory, size_t size);

@@ -2,6 +2,7 @@ library_sources += files(
   'diagnostic.c',
   'file.c',
   'graph.c',
+  'large_pages.c',
   'mapped_files.c',
   'memory.c',
   'name_map.c',

@@ -237,10 +237,17 @@ id_vector join_lists(struct worker *worker, struct id_lists *lists)
     return joined;
 }
 
-static void populate_one(struct worker *worker, void *array, uint32_t page)
+struct new_array {
+    char *start;
+    size_t size;
+};
+
+/* The page that the array starts in is shared with what came before, so it is there already. */
+static void populate_one(struct worker *worker, void *context, uint32_t page)
 {
-    (void)worker;
-    populate_page((char *)array + ((size_t)page + 1) * HUGE_PAGE);
+    const struct new_array *array = context;
+    size_t offset = ((size_t)page + 1) * HUGE_PAGE - (uintptr_t)array->start % HUGE_PAGE;
+    populate_memory(worker->region, array->start + offset, min_u64(HUGE_PAGE, array->size - offset));
 }
 
 void *populate_in_parallel(struct worker *worker, void *array, size_t size)
@@ -248,6 +255,6 @@ void *populate_in_parallel(struct worker *worker, void *array, size_t size)
     size_t page_count = ((uintptr_t)array % HUGE_PAGE + size) / HUGE_PAGE;
     if (size >= HUGE_PAGE / 2 && page_count > 0)
         parallel_for(worker, (uint32_t)page_count, (uint64_t)page_count * COST_TO_START_THREADS, populate_one,
-                     array);
+                     &(struct new_array){array, size});
     return array;
 }

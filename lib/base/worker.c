@@ -6,7 +6,6 @@
 #include "base/parallel.h"
 
 #include <string.h>
-#include <time.h>
 
 enum {
     DEFAULT_ERROR_LIMIT = 20
@@ -33,6 +32,7 @@ lnk_status run_call(struct runtime *runtime, struct region *region, call_body *b
     memset(&call, 0, offsetof(struct call, passes));
     call.pass_count = 0;
     call.runtime = runtime;
+    STORE(runtime->page_delay, 0);
     call.thread_count = runtime->thread_count;
     call.error_limit = DEFAULT_ERROR_LIMIT;
     region_init(&call.scratch, runtime, REGION_SMALL);
@@ -75,9 +75,9 @@ void begin_pass(struct worker *worker, const char *name)
         call->passes[call->pass_count++] = (struct pass_time){.name = name, .start = clock_nanoseconds()};
 }
 
-uint64_t clock_nanoseconds(void)
+uint64_t read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }

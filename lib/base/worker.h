@@ -11,6 +11,7 @@
 #include <setjmp.h>
 #include <stdatomic.h>
 #include <stdnoreturn.h>
+#include <time.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -46,7 +47,8 @@ struct runtime {
     unsigned thread_count; /* Zero for one a processor. */
     atomic_bool cancelled;
     bool copies_inputs;
-    bool isolates_allocations; /* For tests: each gets a block of its own from the host. */
+    bool isolates_allocations;   /* For tests: each gets a block of its own from the host. */
+    _Atomic uint64_t page_delay; /* During this call; see large_pages.h. */
     pthread_mutex_t memory_lock;
     struct block *spare_blocks; /* Released by one link and kept for the next. */
     struct mapped_files mapped_files;
@@ -69,7 +71,9 @@ struct worker {
     char *next, *end;      /* The rest of this worker's slice of the region. */
     unsigned index;        /* Below WORKER_LIMIT, and zero for the calling thread. */
     size_t taken;          /* From regions, during this call. */
-    uint64_t order;        /* Sorts the diagnostics of the item in hand. */
+    void *room;            /* See borrow_room. */
+    size_t room_size;
+    uint64_t order; /* Sorts the diagnostics of the item in hand. */
     jmp_buf *escape;
 };
 
@@ -122,4 +126,9 @@ void stop_on_error(struct worker *worker);
 /* Marks the start of a pass, for the progress handler and the time trace. `name` is a literal. */
 void begin_pass(struct worker *worker, const char *name);
 
-uint64_t clock_nanoseconds(void);
+uint64_t read_clock(clockid_t clock);
+
+static inline uint64_t clock_nanoseconds(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}

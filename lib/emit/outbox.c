@@ -2,11 +2,25 @@
  * building until its outbox is full. */
 #include "emit/outbox.h"
 
+#include "base/large_pages.h"
+
+/* The kernel caches a write in pages no larger than the write. */
+enum {
+    SMALL_WRITE = 32 << 10
+};
+
 void send_directly(struct worker *worker, struct post *post, uint64_t offset, const uint8_t *bytes,
                    uint64_t size)
 {
-    atomic_fetch_add(&post->busy_count, 1);
-    write_output_range(worker, post->file, offset, bytes, size);
+    struct runtime *runtime = worker->call->runtime;
+    bool must_wait = atomic_fetch_add(&post->busy_count, 1) > 0;
+    uint64_t started = start_page_timer();
+    for (uint64_t done = 0, step; done < size; done += step) {
+        step = large_pages_are_slow(runtime) ? SMALL_WRITE - (offset + done) % SMALL_WRITE : size;
+        write_output_range(worker, post->file, offset + done, bytes + done, min_u64(step, size - done));
+    }
+    if (!must_wait)
+        stop_page_timer(runtime, started, max_u64(size, post->block_size));
     atomic_fetch_sub(&post->busy_count, 1);
 }
 

@@ -257,7 +257,6 @@ static uint32_t allot_ids(struct worker *worker, struct layout *layout)
 static void add_common_sections(struct worker *worker, struct layout *layout)
 {
     const struct link *link = layout->link;
-    layout->first_common = layout->sections.count;
     FOR_EACH (common, &link->commons) {
         const struct symbol *symbol = symbol_at(link, common->symbol);
         const struct elf_symbol *entry = symbol_entry(link, symbol);
@@ -288,7 +287,7 @@ void create_sections(struct worker *worker, struct layout *layout)
     RESERVE(worker, &layout->sections,
             (size_t)count + link->commons.count + link->linker_symbols.count +
                 min_u64(count / 4 + 12, SYNTHETIC_ROOM));
-    layout->sections.count = count;
+    layout->first_common = layout->sections.count = count;
     populate_in_parallel(worker, layout->sections.items, count * sizeof(struct section));
     layout->targets = NEW_SHARED_ARRAY(worker, struct target, layout->target_count);
     layout->sections.items[0] = (struct section){.kind = SECTION_ANCHOR, .state = SECTION_LIVE};

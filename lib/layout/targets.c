@@ -93,6 +93,7 @@ static void redirect_all_macros(struct worker *worker, const struct layout *layo
 static void bind_locals(struct worker *worker, struct layout *layout, struct placed_file *placed)
 {
     const struct file *file = placed->file;
+    struct symbol_list *listed = &placed->listed_locals;
     /* Symbol zero stands for no symbol, and so for a plain number. */
     if (placed->first_global > 0)
         layout->targets[placed->first_local] = (struct target){.traits = TARGET_ABSOLUTE};
@@ -102,7 +103,11 @@ static void bind_locals(struct worker *worker, struct layout *layout, struct pla
         if (UNLIKELY(section >= file->elf.section_count))
             fail_in_input(worker, &file->input, "symbol %s lies in a section that does not exist",
                           elf_symbol_name(&file->elf, index));
-        layout->targets[placed->first_local + index] = defined_target(layout, placed, index, section);
+        struct target target = defined_target(layout, placed, index, section);
+        layout->targets[placed->first_local + index] = target;
+        listed->symbols[listed->count] = (struct listed_symbol){index, target.section};
+        listed->count +=
+            elf_symbol_type(&file->elf.symbols[index]) != STT_SECTION && !(target.traits & TARGET_DEAD);
         if (file->dropped && file->dropped[section] && is_macro_table(&file->elf, section))
             PUSH(worker, &placed->dropped_locals, index);
     }
@@ -210,26 +215,68 @@ static bool is_defined_by_object(const struct symbol *symbol)
     return symbol_rank(symbol) == RANK_STRONG || symbol_rank(symbol) == RANK_WEAK;
 }
 
-void bind_file_symbols(struct worker *worker, struct layout *layout, struct placed_file *placed)
+/* "name@@VERSION" is the same symbol as the "name" beside it, but an object must pass the version on. */
+static bool names_default_version(const struct link *link, const struct file *file, uint32_t index)
+{
+    return UNLIKELY(file->has_versions) && makes_object(link) &&
+           strstr(elf_symbol_name(&file->elf, index), "@@") &&
+           symbol_file(link, symbol_at(link, file_symbol_id(file, index))) == file;
+}
+
+static void list_global(const struct link *link, struct placed_file *placed, uint32_t index, uint32_t section)
+{
+    const struct file *file = placed->file;
+    const struct symbol *symbol = symbol_at(link, target_id(placed, index));
+    struct symbol_list *run =
+        symbol_is_localized(link, symbol) ? &placed->listed_locals : &placed->listed_globals;
+    size_t length = file->has_versions ? strlen(elf_symbol_name(&file->elf, index)) : symbol->length;
+    run->symbols[run->count++] = (struct listed_symbol){index, section, (uint32_t)length};
+}
+
+static void bind_globals(struct worker *worker, struct layout *layout, struct placed_file *placed)
 {
     const struct link *link = layout->link;
     const struct file *file = placed->file;
-    bind_locals(worker, layout, placed);
     for (uint32_t index = placed->first_global; index < placed->symbol_count; index++) {
         prefetch_definition(layout, placed, index);
         if (file->elf.symbols[index].section == SHN_UNDEF)
             continue;
         uint32_t id = target_id(placed, index), section = elf_symbol_section(&file->elf, index);
         const struct symbol *symbol = symbol_at(link, id);
-        if ((file->dropped && file->dropped[section]) || !file_owns_symbol(file, index, symbol) ||
-            !is_defined_by_object(symbol))
+        bool is_owner = !(file->dropped && file->dropped[section]) && file_owns_symbol(file, index, symbol);
+        if (!is_owner && !names_default_version(link, file, index))
             continue;
-        struct target target = defined_target(layout, placed, index, section);
+        struct target target =
+            symbol_rank(symbol) == RANK_COMMON
+                ? (struct target){.section = layout->first_common + find_common(link, symbol)}
+                : defined_target(layout, placed, index, section);
+        if (!(target.traits & TARGET_DEAD))
+            list_global(link, placed, index, target.section);
+        if (!is_owner || !is_defined_by_object(symbol))
+            continue;
         target.traits |= export_traits(link, symbol, target.traits);
         if (is_root(link, symbol, target))
             PUSH(worker, &placed->root_symbols, id);
         layout->targets[id] = target;
     }
+}
+
+static void keep_run(struct worker *worker, const struct layout *layout, struct symbol_list *run)
+{
+    if (layout->settings->strip == STRIP_ALL)
+        run->count = 0;
+    run->symbols = keep_array(worker, run->symbols, run->count, sizeof *run->symbols);
+}
+
+void bind_file_symbols(struct worker *worker, struct layout *layout, struct placed_file *placed)
+{
+    struct listed_symbol *room = borrow_room(worker, (size_t)placed->symbol_count * 2, sizeof *room);
+    placed->listed_locals.symbols = room;
+    placed->listed_globals.symbols = room + placed->symbol_count;
+    bind_locals(worker, layout, placed);
+    bind_globals(worker, layout, placed);
+    keep_run(worker, layout, &placed->listed_locals);
+    keep_run(worker, layout, &placed->listed_globals);
 }
 
 static void bind_other_globals(struct worker *worker, void *context, uint32_t first, uint32_t end)

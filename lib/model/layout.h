@@ -92,6 +92,18 @@ struct target {
 
 _Static_assert(sizeof(struct target) == 16, "four targets fill a cache line");
 
+/* A symbol that .symtab lists if its section is in the output. */
+struct listed_symbol {
+    uint32_t index; /* In its file; for the internal file, a symbol id. */
+    uint32_t section;
+    uint32_t length; /* Of its name; a local's is measured only once it is chosen. */
+};
+
+struct symbol_list {
+    struct listed_symbol *symbols;
+    uint32_t count;
+};
+
 /* The layout's side of a file. */
 struct placed_file {
     const struct file *file;
@@ -107,6 +119,7 @@ struct placed_file {
     id_vector named_sections;          /* Those whose names __start_ and __stop_ symbols could spell. */
     id_vector warning_sections;        /* Header indices of its .gnu.warning sections. */
     id_vector root_symbols;
+    struct symbol_list listed_locals, listed_globals; /* As .symtab would class them. */
     id_vector dropped_locals;      /* Its local symbols in macro tables that lost with their groups. */
     uint32_t features, needed_isa; /* From its property note. */
     bool wants_executable_stack;

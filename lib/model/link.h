@@ -306,6 +306,13 @@ static inline bool symbol_stays_local(const struct link *link, const struct symb
            symbol_file(link, symbol)->hides_symbols;
 }
 
+/* Whether .symtab lists it as a local. In an object, a hidden symbol must still be within reach of the next
+ * link. */
+static inline bool symbol_is_localized(const struct link *link, const struct symbol *symbol)
+{
+    return symbol_stays_local(link, symbol) && !makes_object(link);
+}
+
 /* What the output calls itself: its soname, or else its file's name. */
 const char *module_name(const struct link *link);
 

@@ -58,8 +58,11 @@ struct frame_record {
     uint32_t next; /* and that section's next FDE, plus one. */
     uint32_t output_offset;
     bool is_written;
-    atomic_bool is_used;                 /* For a CIE, as is: */
-    const struct frame_record *original; /* The first that is the same, which alone is written. */
+    atomic_bool is_used; /* For a CIE. */
+    union {
+        const struct frame_record *original; /* The first CIE that is the same, which alone is written. */
+        uint64_t code_offset;                /* Where an FDE's function starts in its section. */
+    };
 };
 
 /* The address that a relocation names: its target plus its addend. Needs final addresses.

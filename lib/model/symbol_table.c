@@ -74,12 +74,8 @@ static struct id_batch *refill_ids(const struct worker *worker, struct symbol_ta
     if (UNLIKELY(ids->next == ids->end)) {
         ids->next = atomic_fetch_add_explicit(&table->count, ID_BATCH, memory_order_relaxed);
         ids->end = ids->next + ID_BATCH;
-        enum {
-            PER_PAGE = HUGE_PAGE / sizeof(struct symbol)
-        };
-        if (ids->next % (PER_PAGE / 2) < ID_BATCH && ids->next > ID_BATCH &&
-            ids->next + PER_PAGE / 2 < table->capacity)
-            populate_page(&table->symbols[ids->next + PER_PAGE / 2]);
+        populate_ahead(worker->region, &table->symbols[ids->next], ID_BATCH * sizeof *table->symbols,
+                       &table->symbols[table->capacity]);
         for (uint32_t id = ids->next; id < ids->end; id++)
             table->symbols[id] =
                 (struct symbol){.claim = NO_CLAIM, .provider = NO_POSITION, .group_owner = NO_POSITION};

@@ -245,45 +245,77 @@ static inline struct tombstone choose_tombstone(const struct layout *layout, con
     };
 }
 
+enum {
+    DEFERRED_LIMIT = 256
+};
+
+/* Writing the old upper half back spares a branch on the size. Returns whether the value fits. */
+ALWAYS_INLINE bool store_address(uint8_t *field, bool is_short, uint64_t value)
+{
+    uint64_t kept = is_short ? ~(uint64_t)UINT32_MAX : 0;
+    if (UNLIKELY(value & kept))
+        return false;
+    write32(field, value);
+    write32(field + 4, (value >> 32) | (read32(field + 4) & kept >> 32));
+    return true;
+}
+
+/* Applies references to merged strings. Returns the first that it cannot, or NULL. */
+static inline const struct elf_relocation *apply_string_offsets(const struct site *site, uint32_t type_32,
+                                                                const struct elf_relocation *const *deferred,
+                                                                size_t count, uint8_t *restrict out)
+{
+    const struct section *sections = site->layout->sections.items;
+    const struct target *locals = site->layout->targets + site->placed->first_local;
+    struct merged_section merged = {0};
+    for (size_t at = 0; at < count; at++) {
+        const struct elf_relocation *relocation = deferred[at];
+        const struct target *target = &locals[relocation->symbol];
+        if (UNLIKELY(target->section != merged.section)) {
+            if (sections[target->section].kind != SECTION_MERGED)
+                return relocation;
+            merged = site->layout->merging->sections.items[sections[target->section].detail];
+        }
+        uint64_t value = merged_address(sections, &merged, target->value + (uint64_t)relocation->addend);
+        if (!store_address(out + relocation->offset, relocation->type == type_32, value))
+            return relocation;
+    }
+    return NULL;
+}
+
 /* Nearly all relocations of debug sections store a local symbol's address in 4 or 8 bytes. This applies
- * those, with everything that it needs in registers, and returns the first that is of another kind. */
+ * those, and returns the first that is of another kind. Which of them name strings cannot be predicted, so
+ * those wait for a loop of their own, where their cache misses overlap. */
 static inline const struct elf_relocation *apply_local_addresses(const struct site *site, uint32_t type_32,
                                                                  uint32_t type_64, struct tombstone tombstone,
                                                                  uint8_t *restrict out)
 {
-    const struct elf_relocation *relocation = site->relocation, *end = site->end;
-    const struct section *sections = site->layout->sections.items;
-    const struct merged_section *all_merged = site->layout->merging->sections.items;
+    const struct elf_relocation *relocation = site->relocation, *deferred[DEFERRED_LIMIT];
     const struct target *locals = site->layout->targets + site->placed->first_local;
     uint32_t local_count = site->placed->first_global;
     uint64_t offset_limit = site->input_size - min_u64(site->input_size, 7);
-    struct merged_section merged = {0};
-    for (; relocation < end; relocation++) {
-        uint32_t type = relocation->type;
-        if (relocation->symbol >= local_count || relocation->offset >= offset_limit ||
-            (type != type_32 && type != type_64))
-            break;
-        __builtin_prefetch((const char *)relocation + 1536);
-        const struct target *target = &locals[relocation->symbol];
-        uint64_t value = target->value + (uint64_t)relocation->addend;
-        value = target->traits & tombstone.traits ? tombstone.value : value;
-        if (target->traits & TARGET_PIECEWISE) {
-            if (UNLIKELY(target->section != merged.section)) {
-                if (sections[target->section].kind != SECTION_MERGED)
-                    break;
-                merged = all_merged[sections[target->section].detail];
-            }
-            value = merged_address(sections, &merged, value);
+    for (;;) {
+        const struct elf_relocation *end =
+            relocation + min_u64((uint64_t)(site->end - relocation), DEFERRED_LIMIT);
+        size_t count = 0;
+        for (; relocation < end; relocation++) {
+            uint32_t type = relocation->type;
+            if (relocation->symbol >= local_count || relocation->offset >= offset_limit ||
+                (type == type_32) + (type == type_64) == 0)
+                break;
+            __builtin_prefetch((const char *)relocation + 1536);
+            const struct target *target = &locals[relocation->symbol];
+            uint64_t value = target->value + (uint64_t)relocation->addend;
+            value = target->traits & tombstone.traits ? tombstone.value : value;
+            if (!store_address(out + relocation->offset, type == type_32, value))
+                break;
+            deferred[count] = relocation;
+            count += (target->traits & TARGET_PIECEWISE) != 0;
         }
-        /* Adding the old upper half back in spares a branch on the size. */
-        uint8_t *field = out + relocation->offset;
-        uint64_t kept = type == type_32 ? ~(uint64_t)UINT32_MAX : 0;
-        if (UNLIKELY(value & kept))
-            break;
-        write32(field, value);
-        write32(field + 4, (value >> 32) | (read32(field + 4) & kept >> 32));
+        const struct elf_relocation *unusual = apply_string_offsets(site, type_32, deferred, count, out);
+        if (unusual || relocation < end || end == site->end)
+            return unusual ? unusual : relocation;
     }
-    return relocation;
 }
 
 /* Debug sections hold most of a large link's relocations, are never scanned, and need nothing at run time. */

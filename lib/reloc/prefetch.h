@@ -78,17 +78,3 @@ ALWAYS_INLINE void prefetch_definition(const struct layout *layout, const struct
         __builtin_prefetch(&layout->targets[target_id(placed, ahead)]);
     }
 }
-
-/* Call before a pass over a file's symbols that also looks at their sections. */
-static inline void prefetch_file(const struct layout *layout, const struct placed_file *placed)
-{
-    enum {
-        MOST = 16 << 10
-    };
-    prefetch_range(placed->file->elf.symbols, placed->symbol_count * sizeof(struct elf_symbol), MOST);
-    prefetch_range(placed->symbol_ids, (placed->symbol_count - placed->first_global) * sizeof(uint32_t),
-                   MOST);
-    prefetch_range(&layout->targets[placed->first_local], placed->first_global * sizeof(struct target), MOST);
-    prefetch_range(section_at(layout, placed->first_section), placed->section_count * sizeof(struct section),
-                   MOST);
-}

@@ -18,7 +18,7 @@ static bool is_dropped(const struct file *file, uint32_t index)
     return file->dropped && file->dropped[elf_symbol_section(&file->elf, index)];
 }
 
-static void drop_group(struct worker *worker, struct file *file, const struct group *group)
+void drop_group(struct worker *worker, struct file *file, const struct group *group)
 {
     const struct elf_file *elf = &file->elf;
     if (!file->dropped)
@@ -40,15 +40,14 @@ static void drop_lost_groups(struct worker *worker, void *context, uint32_t id)
     const struct link *link = settling->link;
     struct file *file = link->files.items[id];
     FOR_EACH (group, &file->groups) {
-        if (file->groups.items + file->groups.count - group > LOOKAHEAD) {
+        if (file->groups.items + file->groups.count - group > LOOKAHEAD)
             __builtin_prefetch(symbol_at(link, group[LOOKAHEAD].signature));
-            __builtin_prefetch(&file->elf.sections[group[LOOKAHEAD].section]);
-            __builtin_prefetch(&file->elf.sections[group[LOOKAHEAD].section] + 1);
-        }
-        if (LOAD(symbol_at(link, group->signature)->group_owner) != file->position)
+        if (!(file->dropped && file->dropped[group->section]) &&
+            LOAD(symbol_at(link, group->signature)->group_owner) != file->position)
             drop_group(worker, file, group);
     }
     for (uint32_t index = file->elf.first_global; file->dropped && index < file->elf.symbol_count; index++) {
+        __builtin_prefetch((const char *)&file->elf.symbols[index] + 1536);
         struct symbol *symbol = symbol_at(link, file_symbol_id(file, index));
         if (is_dropped(file, index) && file_owns_symbol(file, index, symbol)) {
             STORE(symbol->claim, make_claim(RANK_STRONG_REFERENCE, file->position, index));

@@ -172,8 +172,11 @@ static void offer_groups(struct worker *worker, struct link *link, struct file *
         if (section->size < 4 || !(read32(elf_contents(elf, section).data) & GRP_COMDAT))
             continue;
         uint32_t signature = signature_of(worker, link, file, section->info);
-        atomic_min_u32(&symbol_at(link, signature)->group_owner, file->position);
-        PUSH(worker, &file->groups, (struct group){signature, index});
+        struct group group = {signature, index};
+        PUSH(worker, &file->groups, group);
+        /* Most groups that will lose have lost already, and their headers are in the cache now. */
+        if (atomic_min_u32(&symbol_at(link, signature)->group_owner, file->position) < file->position)
+            drop_group(worker, file, &group);
     }
 }
 

@@ -58,6 +58,9 @@ struct file *stand_in_for_ir(struct worker *worker, struct resolver *resolver, s
 /* lto.c: compiles the IR of a loaded link, and loads it again from `gathered`, its state before loading. */
 struct resolver *compile_ir(struct worker *worker, struct resolver *resolver, const struct link *gathered);
 
+/* conflicts.c: rules out the sections of a COMDAT group that an earlier file has too. */
+void drop_group(struct worker *worker, struct file *file, const struct group *group);
+
 /* conflicts.c: picks COMDAT groups, reports duplicate definitions and sizes common symbols. */
 void settle_conflicts(struct worker *worker, struct resolver *resolver);
 

@@ -25,7 +25,7 @@ static noreturn void reject(struct worker *worker, const struct placed_file *pla
 
 /* It is the file's own copy of the code that an FDE describes, even where another file's symbol won. */
 static uint32_t described_code(const struct layout *layout, const struct placed_file *placed,
-                               const struct frame_record *fde)
+                               struct frame_record *fde)
 {
     if (fde->relocation_count == 0)
         return 0;
@@ -34,6 +34,7 @@ static uint32_t described_code(const struct layout *layout, const struct placed_
     const struct elf_file *elf = &placed->file->elf;
     if (relocation->offset != fde->offset + RECORD_HEADER_SIZE || relocation->symbol >= elf->symbol_count)
         return 0;
+    fde->code_offset = elf->symbols[relocation->symbol].value + (uint64_t)relocation->addend;
     uint32_t index = elf_symbol_section(elf, relocation->symbol);
     uint32_t id = index < elf->section_count ? placed->section_ids[index] : 0;
     const struct section *code = section_at(layout, id);
@@ -80,7 +81,6 @@ static void split_section(struct worker *worker, const struct layout *layout, st
     prefetch_range(section->data, section->size, 8192);
     prefetch_range(section->relocations, section->relocation_count * sizeof *section->relocations, 8192);
     sort_relocations(worker, section);
-    RESERVE(worker, &placed->frames, section->relocation_count + 1);
     keyed_vector cies = {0};
     uint32_t relocation = 0;
     for (uint64_t offset = 0, size; offset + 4 <= section->size; offset += size) {
@@ -111,6 +111,9 @@ static void split_section(struct worker *worker, const struct layout *layout, st
 
 void split_frames(struct worker *worker, const struct layout *layout, struct placed_file *placed)
 {
+    /* How many FDEs describe code that is still there is known only afterwards. */
+    placed->frames.items = borrow_room(worker, placed->section_count, sizeof *placed->frames.items);
+    placed->frames.capacity = (uint32_t)min_u64(worker->room_size / sizeof *placed->frames.items, UINT32_MAX);
     FOR_EACH (id, &placed->special_sections) {
         struct section *section = section_at(layout, *id);
         if (section->kind != SECTION_FRAMES)
@@ -122,6 +125,11 @@ void split_frames(struct worker *worker, const struct layout *layout, struct pla
         section->alignment_shift = 2;
         section->flags &= (uint16_t)~SECTION_TYPED;
         section->size = 0;
+    }
+    if (placed->frames.items == worker->room) {
+        placed->frames.items =
+            keep_array(worker, worker->room, placed->frames.count, sizeof *placed->frames.items);
+        placed->frames.capacity = placed->frames.count;
     }
 }
 
@@ -229,15 +237,6 @@ void write_frames(struct worker *worker, const struct layout *layout, const stru
     }
 }
 
-static uint64_t described_address(const struct layout *layout, const struct placed_file *placed,
-                                  const struct frame_record *fde)
-{
-    const struct elf_relocation *relocation =
-        &section_at(layout, fde->section)->relocations[fde->first_relocation];
-    uint64_t offset = placed->file->elf.symbols[relocation->symbol].value + (uint64_t)relocation->addend;
-    return section_offset_address(layout, section_at(layout, fde->code), offset);
-}
-
 /* The index is a pointer to .eh_frame and a table of pairs, code and FDE, sorted by code. All are 32-bit
  * distances. If one does not fit, the table is marked absent and the unwinder searches .eh_frame itself. */
 static void write_index(struct worker *worker, const struct layout *layout, const struct synthetic *synthetic,
@@ -252,14 +251,16 @@ static void write_index(struct worker *worker, const struct layout *layout, cons
     };
     const uint64_t half = (uint64_t)1 << 31;
     uint64_t base = role_address(layout, ROLE_FRAME_INDEX), count = 0, reach = 0;
-    struct keyed *table = NEW_ARRAY(worker, struct keyed, layout->framing->fde_count);
+    struct keyed *table = NEW_UNCLEARED_ARRAY(worker, struct keyed, layout->framing->fde_count);
     for (const struct placed_file *placed = layout->files; placed < layout->files + layout->link->files.count;
          placed++) {
         FOR_EACH (record, &placed->frames) {
             if (!record->is_written || record->code == 0)
                 continue;
-            table[count] = (struct keyed){described_address(layout, placed, record) - base + half,
-                                          record_address(layout, record) - base + half};
+            table[count] = (struct keyed){
+                section_offset_address(layout, section_at(layout, record->code), record->code_offset) - base +
+                    half,
+                record_address(layout, record) - base + half};
             reach |= table[count].key | table[count].value;
             count++;
         }
@@ -276,6 +277,7 @@ static void write_index(struct worker *worker, const struct layout *layout, cons
         write32(out + INDEX_HEADER_SIZE + index * INDEX_ENTRY_SIZE, table[index].key - half);
         write32(out + INDEX_HEADER_SIZE + index * INDEX_ENTRY_SIZE + 4, table[index].value - half);
     }
+    give_back(worker, table, count * sizeof *table);
 }
 
 void add_frame_tables(struct worker *worker, struct layout *layout)

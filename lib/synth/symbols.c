@@ -9,26 +9,12 @@
 #include "model/slots.h"
 #include "reloc/prefetch.h"
 
-struct chosen_symbol {
-    uint32_t index; /* In its file; in the internal file's runs, a symbol id. */
-    uint32_t length;
-};
-
-typedef VECTOR(struct chosen_symbol) chosen_vector;
-
-struct symbol_run {
-    struct chosen_symbol *symbols;
-    uint32_t count;
-    uint64_t name_size;
-};
-
 struct symbol_tables {
     const struct layout *layout;
     uint32_t file_count;
-    struct symbol_run *runs; /* Each file's locals, then each file's globals. */
+    struct symbol_list *runs; /* Each file's locals, then each file's globals. */
     uint64_t *symbol_offsets, *name_offsets, *index_offsets;
     struct name_map *retained;
-    chosen_vector *rooms; /* For each worker, room to choose in. */
 };
 
 static void set_symbol_output(struct output_symbol *symbol, uint32_t output)
@@ -164,7 +150,7 @@ enum {
 
 /* Starts to fetch a symbol's entry and target, and the section of an earlier one. */
 static void prefetch_chosen(const struct layout *layout, const struct placed_file *placed,
-                            const struct symbol_run *run, uint32_t at)
+                            const struct symbol_list *run, uint32_t at)
 {
     if (placed->file->kind != FILE_OBJECT)
         return;
@@ -184,7 +170,7 @@ static void write_symbols(struct worker *worker, const struct layout *layout,
 {
     (void)worker;
     const struct symbol_tables *tables = synthetic->context;
-    const struct symbol_run *run = &tables->runs[part];
+    const struct symbol_list *run = &tables->runs[part];
     const struct placed_file *placed = &tables->layout->files[part % tables->file_count];
     uint32_t name = (uint32_t)tables->name_offsets[part];
     for (uint32_t at = 0; at < 2 * SYMBOL_LOOKAHEAD; at++)
@@ -208,11 +194,11 @@ static void write_names(struct worker *worker, const struct layout *layout, cons
 {
     (void)worker;
     const struct symbol_tables *tables = synthetic->context;
-    const struct symbol_run *run = &tables->runs[part];
+    const struct symbol_list *run = &tables->runs[part];
     const struct file *file = layout->files[part % tables->file_count].file;
     for (uint32_t at = 0; file->kind == FILE_OBJECT && at < run->count; at++)
         __builtin_prefetch(&file->elf.symbols[run->symbols[at].index]);
-    for (const struct chosen_symbol *chosen = run->symbols; chosen < run->symbols + run->count; chosen++) {
+    for (const struct listed_symbol *chosen = run->symbols; chosen < run->symbols + run->count; chosen++) {
         const struct leading_symbol *leading = leading_symbol(layout, part, (size_t)(chosen - run->symbols));
         const char *name = leading                       ? leading->name
                            : file->kind == FILE_INTERNAL ? symbol_at(layout->link, chosen->index)->name
@@ -225,94 +211,67 @@ static void write_names(struct worker *worker, const struct layout *layout, cons
     }
 }
 
-static void keep_symbol(const struct symbol_tables *tables, struct symbol_run *run, uint32_t index,
+static void keep_symbol(const struct symbol_tables *tables, struct symbol_list *run, uint32_t index,
                         const char *name, size_t length)
 {
     if (tables->retained && length > 0 && name_map_find(tables->retained, name, length) == NAME_ABSENT)
         return;
-    run->symbols[run->count++] = (struct chosen_symbol){index, (uint32_t)length};
-    run->name_size += length + 1;
+    run->symbols[run->count++] = (struct listed_symbol){index, .length = (uint32_t)length};
 }
 
-static bool is_in_output(const struct layout *layout, const struct target *target)
+static bool wants_local(const struct layout *layout, uint32_t target, const char *name)
 {
-    uint8_t state = LOAD(section_at(layout, target->section)->state);
-    return !(target->traits & TARGET_DEAD) && (state == SECTION_LIVE || state == SECTION_FOLDED);
-}
-
-static void choose_locals(const struct symbol_tables *tables, const struct placed_file *placed,
-                          struct symbol_run *run)
-{
-    const struct layout *layout = tables->layout;
-    const struct elf_file *elf = &placed->file->elf;
     const struct kept_relocations *kept = layout->kept_relocations;
-    for (uint32_t index = 1; index < placed->first_global; index++) {
-        if (elf_symbol_type(&elf->symbols[index]) == STT_SECTION ||
-            !is_in_output(layout, &layout->targets[placed->first_local + index]))
-            continue;
-        const char *name = elf_symbol_name(elf, index);
-        bool is_temporary = name[0] == '.' && name[1] == 'L';
-        bool is_wanted = name[0] && layout->settings->discard != DISCARD_ALL &&
-                         (!is_temporary || layout->settings->discard == DISCARD_NONE);
-        if (is_wanted || UNLIKELY(kept && (!kept->is_named || kept->is_named[placed->first_local + index])))
-            keep_symbol(tables, run, index, name, strlen(name));
+    bool is_temporary = name[0] == '.' && name[1] == 'L';
+    return (name[0] && layout->settings->discard != DISCARD_ALL &&
+            (!is_temporary || layout->settings->discard == DISCARD_NONE)) ||
+           UNLIKELY(kept && (!kept->is_named || kept->is_named[target]));
+}
+
+/* Each of these passes narrows the run where it lies. */
+static void keep_live_symbols(const struct layout *layout, struct symbol_list *run)
+{
+    uint32_t count = 0;
+    for (uint32_t at = 0; at < run->count; at++) {
+        uint8_t state = LOAD(section_at(layout, run->symbols[at].section)->state);
+        run->symbols[count] = run->symbols[at];
+        count += state == SECTION_LIVE || state == SECTION_FOLDED;
+    }
+    run->count = count;
+}
+
+static void keep_wanted_symbols(const struct symbol_tables *tables, const struct placed_file *placed,
+                                struct symbol_list *run)
+{
+    const struct elf_file *elf = &placed->file->elf;
+    const struct listed_symbol *end = run->symbols + run->count;
+    for (const struct listed_symbol *listed = run->symbols; listed < end && listed->index < elf->first_global;
+         listed++)
+        __builtin_prefetch(elf_symbol_name(elf, listed->index));
+    run->count = 0;
+    for (const struct listed_symbol *listed = run->symbols; listed < end; listed++) {
+        bool is_global = listed->index >= elf->first_global;
+        const char *name = is_global && !tables->retained ? "" : elf_symbol_name(elf, listed->index);
+        if (is_global || wants_local(tables->layout, placed->first_local + listed->index, name))
+            keep_symbol(tables, run, listed->index, name, is_global ? listed->length : strlen(name));
     }
 }
 
-/* In an object, a hidden symbol must still be within reach of the next link. */
-static bool is_localized(const struct link *link, const struct symbol *symbol)
+static void choose_from_file(struct worker *worker, void *context, uint32_t part)
 {
-    return symbol_stays_local(link, symbol) && !makes_object(link);
-}
-
-/* "name@@VERSION" is the same symbol as the "name" beside it, but an object must pass the version on. */
-static bool names_default_version(const struct layout *layout, const struct file *file, uint32_t index)
-{
-    const struct link *link = layout->link;
-    return UNLIKELY(file->has_versions) && makes_object(link) &&
-           strstr(elf_symbol_name(&file->elf, index), "@@") &&
-           symbol_file(link, symbol_at(link, file_symbol_id(file, index))) == file;
-}
-
-static void move_out_of_room(struct worker *worker, struct symbol_run *run)
-{
-    run->symbols =
-        (struct chosen_symbol *)copy_bytes(worker, run->symbols, run->count * sizeof *run->symbols);
-}
-
-static void choose_from_file(struct worker *worker, void *context, uint32_t id)
-{
+    (void)worker;
     const struct symbol_tables *tables = context;
-    const struct layout *layout = tables->layout;
-    const struct placed_file *placed = &layout->files[id];
-    const struct file *file = placed->file;
-    if (file->kind != FILE_OBJECT)
-        return;
-    prefetch_file(layout, placed);
-    struct symbol_run *locals = &tables->runs[id], *globals = &tables->runs[tables->file_count + id];
-    chosen_vector *room = &tables->rooms[worker->index];
-    RESERVE(worker, room, (size_t)placed->symbol_count * 2);
-    locals->symbols = room->items;
-    globals->symbols = room->items + placed->symbol_count;
-    if (layout->settings->discard != DISCARD_ALL || layout->kept_relocations)
-        choose_locals(tables, placed, locals);
-    for (uint32_t index = placed->first_global; index < placed->symbol_count; index++) {
-        prefetch_definition(layout, placed, index);
-        uint32_t section = elf_symbol_section(&file->elf, index);
-        if (file->elf.symbols[index].section == SHN_UNDEF ||
-            (section != 0 && placed->section_ids[section] == 0))
-            continue;
-        uint32_t global = target_id(placed, index);
-        const struct symbol *symbol = symbol_at(layout->link, global);
-        if (!(file_owns_symbol(file, index, symbol) || names_default_version(layout, file, index)) ||
-            !is_in_output(layout, &layout->targets[global]))
-            continue;
-        const char *name = elf_symbol_name(&file->elf, index);
-        keep_symbol(tables, is_localized(layout->link, symbol) ? locals : globals, index, name,
-                    file->has_versions ? strlen(name) : symbol->length);
+    const struct placed_file *placed = &tables->layout->files[part % tables->file_count];
+    struct symbol_list *run = &tables->runs[part];
+    if (placed->file->kind == FILE_OBJECT) {
+        *run = part < tables->file_count ? placed->listed_locals : placed->listed_globals;
+        keep_live_symbols(tables->layout, run);
+        keep_wanted_symbols(tables, placed, run);
     }
-    move_out_of_room(worker, locals);
-    move_out_of_room(worker, globals);
+    uint64_t name_size = 0;
+    for (uint32_t at = 0; at < run->count; at++)
+        name_size += run->symbols[at].length + 1;
+    tables->name_offsets[part + 1] = name_size; /* Until sum_runs. */
 }
 
 /* The null symbol, the linker's own, and those of the references that the output still makes. */
@@ -320,19 +279,19 @@ static void choose_from_linker(struct worker *worker, const struct symbol_tables
 {
     const struct layout *layout = tables->layout;
     const struct link *link = layout->link;
-    struct symbol_run *locals = &tables->runs[0], *globals = &tables->runs[tables->file_count];
+    struct symbol_list *locals = &tables->runs[0], *globals = &tables->runs[tables->file_count];
     const struct kept_relocations *kept = layout->kept_relocations;
     uint32_t leading_count = kept ? kept->leading.count : 0;
-    locals->symbols = NEW_ARRAY(worker, struct chosen_symbol, link->linker_symbols.count + leading_count + 1);
+    locals->symbols = NEW_ARRAY(worker, struct listed_symbol, link->linker_symbols.count + leading_count + 1);
     globals->symbols =
-        NEW_ARRAY(worker, struct chosen_symbol, link->linker_symbols.count + layout->outside_symbols.count);
+        NEW_ARRAY(worker, struct listed_symbol, link->linker_symbols.count + layout->outside_symbols.count);
     keep_symbol(tables, locals, 0, "", 0);
     for (uint32_t at = 0; at < leading_count; at++)
         keep_symbol(tables, locals, 0, kept->leading.items[at].name, kept->leading.items[at].length);
     FOR_EACH (definition, &link->linker_symbols) {
         const struct symbol *symbol = symbol_at(link, definition->symbol);
         if (!(layout->targets[definition->symbol].traits & TARGET_UNDEFINED))
-            keep_symbol(tables, is_localized(link, symbol) ? locals : globals, definition->symbol,
+            keep_symbol(tables, symbol_is_localized(link, symbol) ? locals : globals, definition->symbol,
                         symbol->name, symbol->length);
     }
     keyed_vector outside = sort_by_claim(worker, link, layout->outside_symbols);
@@ -361,14 +320,13 @@ static void sum_runs(struct worker *worker, struct symbol_tables *tables)
 {
     size_t part_count = (size_t)tables->file_count * 2;
     tables->symbol_offsets = NEW_ARRAY(worker, uint64_t, part_count + 1);
-    tables->name_offsets = NEW_ARRAY(worker, uint64_t, part_count + 1);
     tables->index_offsets = NEW_ARRAY(worker, uint64_t, part_count + 1);
     for (size_t part = 0; part < part_count; part++) {
         tables->symbol_offsets[part + 1] =
             tables->symbol_offsets[part] + tables->runs[part].count * sizeof(struct elf_symbol);
         tables->index_offsets[part + 1] =
             tables->index_offsets[part] + (uint64_t)tables->runs[part].count * 4;
-        tables->name_offsets[part + 1] = tables->name_offsets[part] + tables->runs[part].name_size;
+        tables->name_offsets[part + 1] += tables->name_offsets[part];
     }
     if (tables->name_offsets[part_count] > UINT32_MAX)
         fail(worker, LNK_ERROR_LIMIT, "the names of the symbols take more than 4 GiB; strip them with -s");
@@ -403,12 +361,12 @@ id_vector add_symbol_tables(struct worker *worker, struct layout *layout)
         return ids;
     struct symbol_tables *tables = NEW(worker, struct symbol_tables);
     *tables = (struct symbol_tables){layout, layout->link->files.count};
-    tables->runs = NEW_ARRAY(worker, struct symbol_run, (size_t)tables->file_count * 2);
+    tables->runs = NEW_ARRAY(worker, struct symbol_list, (size_t)tables->file_count * 2);
     if (layout->settings->retain_symbols_path)
         tables->retained = read_retained_names(worker, layout->settings->retain_symbols_path);
-    tables->rooms = NEW_ARRAY(worker, chosen_vector, worker_count(worker));
+    tables->name_offsets = NEW_ARRAY(worker, uint64_t, (size_t)tables->file_count * 2 + 1);
     choose_from_linker(worker, tables);
-    parallel_for(worker, tables->file_count, layout->link->symbol_total * 12, choose_from_file, tables);
+    parallel_for(worker, tables->file_count * 2, layout->link->symbol_total * 6, choose_from_file, tables);
     sum_runs(worker, tables);
     if (layout->kept_relocations)
         parallel_for(worker, tables->file_count * 2, layout->link->symbol_total * 3, number_symbols, tables);
