@@ -362,7 +362,8 @@ void region_release(struct region *region)
 
 void runtime_init(struct runtime *runtime)
 {
-    *runtime = (struct runtime){.memory_lock = PTHREAD_MUTEX_INITIALIZER, .cache_limit = DEFAULT_CACHE_LIMIT};
+    *runtime = (struct runtime){.memory_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                                .cache_limit = DEFAULT_CACHE_LIMIT};
 }
 
 void empty_caches(struct runtime *runtime)

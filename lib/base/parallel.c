@@ -15,12 +15,18 @@ enum {
     STACK_SIZE = 2 << 20,
 };
 
+/* Each worker starts on its own stretch of a loop, and then takes half of what another has left. So it meets
+ * much the same files in loop after loop, and finds their data in its own cache. */
+struct stretch {
+    _Alignas(64) _Atomic uint64_t range; /* The end, above the next index. */
+};
+
 struct loop {
     struct call *call;
     loop_body *body;
     void *context;
-    uint32_t count, batch;
-    _Atomic uint64_t next;
+    uint32_t batch, stretch_count;
+    struct stretch *stretches;
     atomic_uint next_worker; /* For the host's executor, whose threads have no index of their own. */
     atomic_bool has_failed;
 };
@@ -31,6 +37,7 @@ struct team {
     _Atomic(struct loop *) loop;
     atomic_uint generation; /* Rises for each loop, and for dismissal. */
     atomic_uint busy_count; /* Threads that may be looking at `loop`. */
+    atomic_uint sleeper_count;
     atomic_bool is_dismissed;
     unsigned thread_count;
     pthread_t threads[WORKER_LIMIT];
@@ -39,8 +46,41 @@ struct team {
 /* One thread's progress through a loop, which survives the failure of an item. */
 struct share {
     struct loop *loop;
-    uint64_t index, end;
+    uint32_t index, end;
 };
+
+static uint64_t make_range(uint64_t first, uint64_t end)
+{
+    return end << 32 | first;
+}
+
+static bool take_batch(struct share *share, struct stretch *own)
+{
+    for (uint64_t range = LOAD(own->range); (uint32_t)range < range >> 32;) {
+        uint32_t first = (uint32_t)range,
+                 end = (uint32_t)min_u64((uint64_t)first + share->loop->batch, range >> 32);
+        if (atomic_compare_exchange_weak(&own->range, &range, make_range(end, range >> 32))) {
+            *share = (struct share){share->loop, first, end};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_from_others(const struct loop *loop, unsigned own)
+{
+    for (unsigned step = 1; step < loop->stretch_count; step++) {
+        struct stretch *other = &loop->stretches[(own + step) % loop->stretch_count];
+        for (uint64_t range = LOAD(other->range); (uint32_t)range < range >> 32;) {
+            uint64_t middle = ((uint32_t)range + (range >> 32)) / 2;
+            if (atomic_compare_exchange_weak(&other->range, &range, make_range((uint32_t)range, middle))) {
+                atomic_store(&loop->stretches[own].range, make_range(middle, range >> 32));
+                return true;
+            }
+        }
+    }
+    return false;
+}
 
 static void run_items(struct worker *worker, void *context)
 {
@@ -48,14 +88,12 @@ static void run_items(struct worker *worker, void *context)
     struct loop *loop = share->loop;
     struct call *call = loop->call;
     for (;;) {
-        if (share->index == share->end) {
-            uint64_t first = atomic_fetch_add_explicit(&loop->next, loop->batch, memory_order_relaxed);
-            if (first >= loop->count || LOAD(call->halt) != LNK_OK || LOAD(call->runtime->cancelled))
+        while (share->index == share->end)
+            if (LOAD(call->halt) != LNK_OK || LOAD(call->runtime->cancelled) ||
+                !(take_batch(share, &loop->stretches[worker->index]) ||
+                  take_from_others(loop, worker->index)))
                 return;
-            share->index = first;
-            share->end = min_u64(first + loop->batch, loop->count);
-        }
-        uint32_t index = (uint32_t)share->index++;
+        uint32_t index = share->index++;
         worker->order = (uint64_t)call->step << 32 | index;
         loop->body(worker, loop->context, index);
     }
@@ -85,13 +123,17 @@ static void await(struct team *team, atomic_uint *value, unsigned awaited, bool 
         relax_processor();
     }
     pthread_mutex_lock(&team->lock);
+    atomic_fetch_add(&team->sleeper_count, 1);
     while ((atomic_load(value) == awaited) != until_equal)
         pthread_cond_wait(&team->changed, &team->lock);
+    atomic_fetch_sub(&team->sleeper_count, 1);
     pthread_mutex_unlock(&team->lock);
 }
 
 static void announce(struct team *team)
 {
+    if (atomic_load(&team->sleeper_count) == 0)
+        return;
     pthread_mutex_lock(&team->lock);
     pthread_cond_broadcast(&team->changed);
     pthread_mutex_unlock(&team->lock);
@@ -209,12 +251,17 @@ static void share_loop(struct worker *worker, struct loop *loop)
 void parallel_for(struct worker *worker, uint32_t count, uint64_t cost, loop_body *body, void *context)
 {
     struct call *call = worker->call;
-    struct loop loop = {.call = call, .body = body, .context = context, .count = count};
+    struct stretch stretches[WORKER_LIMIT];
+    bool is_shared = count > 1 && cost >= (call->team ? COST_TO_SHARE_LOOP : COST_TO_START_THREADS) &&
+                     worker_count(worker) > 1;
+    struct loop loop = {call, body, context, .stretch_count = is_shared ? call->thread_count : 1, stretches};
+    for (uint64_t index = 0; index < loop.stretch_count; index++)
+        atomic_init(&stretches[index].range,
+                    make_range(count * index / loop.stretch_count, count * (index + 1) / loop.stretch_count));
     loop.batch = (uint32_t)min_u64((uint64_t)count * COST_OF_BATCH / (cost + 1), count / 16) + 1;
     call->step++;
     uint64_t start = call->pass_count > 0 ? clock_nanoseconds() : 0;
-    if (count > 1 && cost >= (call->team ? COST_TO_SHARE_LOOP : COST_TO_START_THREADS) &&
-        worker_count(worker) > 1)
+    if (is_shared)
         share_loop(worker, &loop);
     else
         take_share(worker, &loop);

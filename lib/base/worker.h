@@ -49,10 +49,10 @@ struct runtime {
     bool copies_inputs;
     bool isolates_allocations;   /* For tests: each gets a block of its own from the host. */
     _Atomic uint64_t page_delay; /* During this call; see large_pages.h. */
-    pthread_mutex_t memory_lock;
-    struct block *spare_blocks; /* Released by one link and kept for the next. */
+    struct block *spare_blocks;  /* Released by one link and kept for the next. */
     struct mapped_files mapped_files;
-    size_t cache_limit; /* For the spare blocks, and again for the mapped files. */
+    pthread_mutex_t memory_lock; /* For those two and for regions; far from what every loop reads. */
+    size_t cache_limit;          /* For the spare blocks, and again for the mapped files. */
     char error[ERROR_TEXT_SIZE];
 };
 

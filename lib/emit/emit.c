@@ -9,16 +9,9 @@
 #include "emit/outbox.h"
 #include "synth/notes.h"
 
-enum {
-    LONGEST_RUN = 16,
-    QUEUED_BATCHES = 4,
-    LEAST_QUEUED_FILE = 8 << 20 /* For a smaller one, a large outbox costs more than waiting does. */
-};
-
 struct writer {
     const struct layout *layout;
     struct batch_plan plan;
-    id_vector runs; /* Where each run of batches starts, and the last ends. One worker takes a whole run. */
     atomic_bool met_disorder;
     struct post post; /* Either this has a file, */
     uint8_t *image;   /* or this is memory for the whole output. */
@@ -61,8 +54,9 @@ static const uint8_t *unchanged_bytes(const struct writer *writer, const struct 
     return section->relocation_count == 0 ? section->data + slice_start(writer->layout, span) : NULL;
 }
 
-static void write_batch(struct worker *worker, struct writer *writer, uint32_t index)
+static void write_batch(struct worker *worker, void *context, uint32_t index)
 {
+    struct writer *writer = context;
     const struct batch *batch = &writer->plan.batches.items[index];
     for (uint32_t span = batch->first_span; span < batch->end_span; span++)
         if (writer->plan.spans.items[span].is_slice &&
@@ -84,29 +78,6 @@ static void write_batch(struct worker *worker, struct writer *writer, uint32_t i
         send_directly(worker, &writer->post, batch->start, unchanged, batch->end - batch->start);
     else if (!writer->image)
         offer_outbox(worker, &writer->post, outbox);
-}
-
-static void write_run(struct worker *worker, void *context, uint32_t run)
-{
-    struct writer *writer = context;
-    for (uint32_t index = writer->runs.items[run]; index < writer->runs.items[run + 1]; index++)
-        write_batch(worker, writer, index);
-    empty_outbox(worker, &writer->post, &writer->outboxes[worker->index]);
-}
-
-/* Runs get shorter toward the end, so that the workers finish together. */
-static void plan_runs(struct worker *worker, struct writer *writer)
-{
-    uint32_t count = writer->plan.batches.count;
-    writer->runs.count = 0;
-    for (uint32_t first = 0; first < count;
-         first += (uint32_t)min_u64((count - first) / (3 * worker_count(worker)) + 1, LONGEST_RUN))
-        PUSH(worker, &writer->runs, first);
-    PUSH(worker, &writer->runs, count);
-    uint64_t file_size = writer->layout->file_size;
-    writer->post.block_size = writer->plan.batch_size;
-    writer->post.outbox_size =
-        min_u64(writer->plan.batch_size * (file_size < LEAST_QUEUED_FILE ? 2 : QUEUED_BATCHES), file_size);
 }
 
 /* The id is a hash of the batches' hashes, taken while its own bytes were zero. */
@@ -133,6 +104,7 @@ static void write_everything(struct worker *worker, struct writer *writer)
     size_t id_size = note_output && layout->outputs.items[note_output].type != SHT_NOBITS
                          ? hashed_build_id_size(layout->settings)
                          : 0;
+    writer->post.file_size = layout->file_size;
     writer->outboxes = NEW_ARRAY(worker, struct outbox, worker_count(worker));
     /* Relocations are nearly always in order, so that is checked only as they are read. If not, we start
      * again. */
@@ -140,8 +112,10 @@ static void write_everything(struct worker *worker, struct writer *writer)
         writer->plan = plan_batches(worker, layout, !atomic_exchange(&writer->met_disorder, false));
         if (id_size > 0)
             writer->hashes = NEW_ARRAY(worker, XXH128_hash_t, writer->plan.batches.count);
-        plan_runs(worker, writer);
-        parallel_for(worker, writer->runs.count - 1, layout->file_size, write_run, writer);
+        writer->post.block_size = writer->plan.batch_size;
+        parallel_for(worker, writer->plan.batches.count, layout->file_size, write_batch, writer);
+        for (unsigned index = 0; index < worker_count(worker); index++)
+            empty_outbox(worker, &writer->post, &writer->outboxes[index]);
     } while (LOAD(writer->met_disorder));
     if (id_size > 0)
         write_build_id(worker, writer, id_size);

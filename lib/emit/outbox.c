@@ -4,9 +4,9 @@
 
 #include "base/large_pages.h"
 
-/* The kernel caches a write in pages no larger than the write. */
 enum {
-    SMALL_WRITE = 32 << 10
+    QUEUED_BLOCKS = 4,
+    SMALL_WRITE = 32 << 10 /* The kernel caches a write in pages no larger than the write. */
 };
 
 void send_directly(struct worker *worker, struct post *post, uint64_t offset, const uint8_t *bytes,
@@ -59,8 +59,9 @@ uint8_t *extend_outbox(struct worker *worker, struct post *post, struct outbox *
     if (end - outbox->start > outbox->capacity)
         send_blocks(worker, post, outbox);
     if (end - outbox->start > outbox->capacity) {
-        uint64_t capacity =
-            max_u64(end - outbox->start, outbox->buffer ? outbox->capacity * 3 / 2 : post->outbox_size);
+        uint64_t capacity = max_u64(
+            end - outbox->start, outbox->buffer ? outbox->capacity * 3 / 2
+                                                : min_u64(post->block_size * QUEUED_BLOCKS, post->file_size));
         uint8_t *buffer = allocate_uncleared(worker, capacity, 1);
         if (outbox->buffer)
             memcpy(buffer, outbox->buffer, start - outbox->start);

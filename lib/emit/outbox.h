@@ -7,8 +7,8 @@
 /* What the outboxes of one file share. */
 struct post {
     struct output_file *file;
-    uint64_t block_size;    /* A power of two. */
-    uint64_t outbox_size;   /* Unless a batch needs more. */
+    uint64_t block_size; /* A power of two. */
+    uint64_t file_size;
     atomic_uint busy_count; /* Of the workers that are in the kernel, writing. */
 };
 
@@ -17,6 +17,7 @@ struct outbox {
     uint8_t *buffer;
     uint64_t capacity;
     uint64_t start, end; /* The range of the file that it holds. */
+    char padding[96];
 };
 
 /* Returns room for a range of the file, to be filled before the next call. */
