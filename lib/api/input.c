@@ -57,6 +57,28 @@ void lnk_input_free(lnk_input *input)
     release_handle((struct handle *)input);
 }
 
+struct own_notebook {
+    struct runtime *runtime;
+    struct notebook notebook;
+};
+
+static void discard_notebook(void *state)
+{
+    struct own_notebook *own = state;
+    clear_notebook(own->runtime, &own->notebook);
+}
+
+struct notebook *notebook_of_input(struct worker *worker, lnk_input *input)
+{
+    if (input->was_linked && !input->notebook) {
+        struct own_notebook *own = add_cleanup(worker, &input->handle.region, discard_notebook, sizeof *own);
+        *own = (struct own_notebook){worker->call->runtime, {input->input.bytes}};
+        input->notebook = &own->notebook;
+    }
+    input->was_linked = true;
+    return input->notebook;
+}
+
 static lnk_status return_input(lnk_input_info *info, const lnk_input *owner, const struct input *input)
 {
     lnk_input_info ours = {.name = input->member ? input->member : input->name,

@@ -8,9 +8,14 @@
 struct lnk_input {
     struct handle handle;
     struct input input;
+    struct notebook *notebook;
+    bool was_linked;
     bool has_listed_members;
     input_vector members;
 };
+
+/* NULL the first time, since most inputs are linked only once. */
+struct notebook *notebook_of_input(struct worker *worker, lnk_input *input);
 
 enum symtab_state {
     SYMTAB_OPEN,

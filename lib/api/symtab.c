@@ -47,18 +47,21 @@ static void append(struct worker *worker, void *context)
 {
     const struct addition *addition = context;
     struct bytes contents = {0};
+    struct notebook *notebook = NULL;
     if (addition->input) {
         struct handle **held =
             (struct handle **)add_cleanup(worker, worker->region, release_input, sizeof *held);
         *held = &addition->input->handle;
         retain_handle(*held);
         contents = addition->input->input.bytes;
+        notebook = notebook_of_input(worker, addition->input);
     } else if (addition->text) {
         contents =
             (struct bytes){(const uint8_t *)copy_string(worker, addition->text), strlen(addition->text)};
     }
     add_item(worker, &addition->symtab->link.settings, addition->kind, copy_string(worker, addition->name),
-             contents);
+             contents)
+        ->notebook = notebook;
 }
 
 static lnk_status add(struct addition addition, const char *function)

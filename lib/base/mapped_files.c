@@ -15,13 +15,19 @@ enum {
     LEAST_FORGOTTEN = 128 << 10
 };
 
+#define FINE_TICK 25000000
+#define COARSE_TICK 2025000000
+
 struct mapped_file {
     struct mapped_file *next_in_bucket, *next_by_address;
     struct mapped_file *older, *newer; /* In the queue. */
     uint64_t path_hash;
     dev_t device;
     ino_t inode;
+    struct timespec modified, changed;
+    bool is_settled; /* Any later change will give it another time. */
     struct bytes contents;
+    struct notebook notebook;
     size_t user_count;
 };
 
@@ -41,11 +47,16 @@ static struct mapped_file **address_bucket_of(struct mapped_files *files, const 
                                    COUNT_OF(files->address_buckets)];
 }
 
+static size_t weight_of(const struct mapped_file *file)
+{
+    return max_u64(file->contents.size + atomic_load(&file->notebook.size), LEAST_WEIGHT);
+}
+
 static void leave_queue(struct mapped_files *files, struct mapped_file *file)
 {
     *(file->older ? &file->older->newer : &files->oldest) = file->newer;
     *(file->newer ? &file->newer->older : &files->newest) = file->older;
-    files->idle_size -= max_u64(file->contents.size, LEAST_WEIGHT);
+    files->idle_size -= weight_of(file);
 }
 
 static void join_queue(struct mapped_files *files, struct mapped_file *file)
@@ -54,7 +65,7 @@ static void join_queue(struct mapped_files *files, struct mapped_file *file)
     file->newer = NULL;
     *(files->newest ? &files->newest->newer : &files->oldest) = file;
     files->newest = file;
-    files->idle_size += max_u64(file->contents.size, LEAST_WEIGHT);
+    files->idle_size += weight_of(file);
 }
 
 static void drop(struct runtime *runtime, struct mapped_file *file)
@@ -68,6 +79,7 @@ static void drop(struct runtime *runtime, struct mapped_file *file)
     while (*link != file)
         link = &(*link)->next_by_address;
     *link = file->next_by_address;
+    clear_notebook(runtime, &file->notebook);
     munmap((void *)file->contents.data, file->contents.size);
     runtime_free(runtime, file, sizeof *file);
 }
@@ -90,6 +102,22 @@ static void end_use(void *state)
     pthread_mutex_unlock(&use->runtime->memory_lock);
 }
 
+/* A file's times come from a clock that ticks every few milliseconds; where they have no fraction, every
+ * second or two. No program can set the time of the last change. */
+static void take_times(struct mapped_file *file, const struct stat *status, uint64_t now)
+{
+    file->modified = status->st_mtim;
+    file->changed = status->st_ctim;
+    file->is_settled =
+        nanoseconds_of(file->changed) + (file->changed.tv_nsec ? FINE_TICK : COARSE_TICK) < now;
+}
+
+static bool is_unchanged(const struct mapped_file *file, const struct stat *status)
+{
+    return nanoseconds_of(file->modified) == nanoseconds_of(status->st_mtim) &&
+           nanoseconds_of(file->changed) == nanoseconds_of(status->st_ctim);
+}
+
 /* Also drops what the path used to name, which would otherwise keep a deleted file on the disk. */
 static struct mapped_file *reuse(struct runtime *runtime, uint64_t path_hash, const struct stat *status)
 {
@@ -98,9 +126,12 @@ static struct mapped_file *reuse(struct runtime *runtime, uint64_t path_hash, co
         if (file->path_hash != path_hash)
             continue;
         if (file->device == status->st_dev && file->inode == status->st_ino &&
-            file->contents.size == (size_t)status->st_size) {
+            file->contents.size == (size_t)status->st_size &&
+            (file->user_count == 0 || is_unchanged(file, status))) {
             if (file->user_count++ == 0)
                 leave_queue(&runtime->mapped_files, file);
+            if (!is_unchanged(file, status))
+                clear_notebook(runtime, &file->notebook);
             return file;
         }
         if (file->user_count == 0)
@@ -141,6 +172,7 @@ bool map_file(struct worker *worker, const char *path, int descriptor, const str
                                                         .device = status->st_dev,
                                                         .inode = status->st_ino,
                                                         .contents = {address, size},
+                                                        .notebook.file = {address, size},
                                                         .user_count = 1});
         pthread_mutex_unlock(&runtime->memory_lock);
         if (!use->file) {
@@ -148,17 +180,32 @@ bool map_file(struct worker *worker, const char *path, int descriptor, const str
             stop(worker, LNK_ERROR_MEMORY);
         }
     }
+    pthread_mutex_lock(&runtime->memory_lock);
+    take_times(use->file, status, read_clock(CLOCK_REALTIME));
+    pthread_mutex_unlock(&runtime->memory_lock);
     *contents = use->file->contents;
     return true;
+}
+
+static struct mapped_file *find_by_address(struct worker *worker, const void *address)
+{
+    struct mapped_file *file = *address_bucket_of(&worker->call->runtime->mapped_files, address);
+    while (file && file->contents.data != address)
+        file = file->next_by_address;
+    return file;
+}
+
+struct notebook *notebook_of_file(struct worker *worker, struct bytes contents)
+{
+    struct mapped_file *file = find_by_address(worker, contents.data);
+    return file && file->is_settled ? &file->notebook : NULL;
 }
 
 void forget_pages(struct worker *worker, struct bytes contents, const void *start, size_t size)
 {
     if (size < LEAST_FORGOTTEN || !worker->call->abandons_memory)
         return;
-    const struct mapped_file *file = *address_bucket_of(&worker->call->runtime->mapped_files, contents.data);
-    while (file && file->contents.data != contents.data)
-        file = file->next_by_address;
+    const struct mapped_file *file = find_by_address(worker, contents.data);
     size_t offset = (uintptr_t)start - (uintptr_t)contents.data, page = (size_t)getpagesize();
     if (file && offset < contents.size && size <= contents.size - offset)
         madvise((void *)(contents.data + offset / page * page), (offset % page + size) / page * page,

@@ -1,8 +1,9 @@
 /* A session's mapped files. A mapping outlives the link that made it, so that the next link finds its pages
- * in place. A mapping shows the file's present bytes, so one with the right inode and size is never stale. */
+ * in place. A mapping shows the file's present bytes, so one with the right inode and size is never stale.
+ * Its notebook is kept only while the file's times show that it has not changed. */
 #pragma once
 
-#include "base/text.h"
+#include "base/notebook.h"
 
 #include <sys/stat.h>
 
@@ -10,6 +11,10 @@
  * system refuses. */
 bool map_file(struct worker *worker, const char *path, int descriptor, const struct stat *status,
               struct bytes *contents);
+
+/* The notebook of a file that map_file gave. NULL for any other bytes, and for a file so new that it could
+ * change again unnoticed. Not while files are being mapped. */
+struct notebook *notebook_of_file(struct worker *worker, struct bytes contents);
 
 /* Unmaps the files that no link uses, oldest first, until they take no more than `limit` bytes. */
 void trim_mapped_files(struct runtime *runtime, size_t limit);

@@ -6,6 +6,7 @@ library_sources += files(
   'mapped_files.c',
   'memory.c',
   'name_map.c',
+  'notebook.c',
   'output_file.c',
   'parallel.c',
   'sort.c',

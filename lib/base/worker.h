@@ -47,6 +47,7 @@ struct runtime {
     unsigned thread_count; /* Zero for one a processor. */
     atomic_bool cancelled;
     bool copies_inputs;
+    bool has_linked;
     bool isolates_allocations;   /* For tests: each gets a block of its own from the host. */
     _Atomic uint64_t page_delay; /* During this call; see large_pages.h. */
     struct block *spare_blocks;  /* Released by one link and kept for the next. */
@@ -99,8 +100,9 @@ struct call {
     bool abandons_memory; /* The process is about to exit, so the scratch region is left as it is. */
     _Atomic(struct finding *) findings;
     atomic_uint error_count;
-    _Atomic lnk_status halt; /* Why a worker gave up, if one did. */
-    uint32_t step;           /* Counts parallel loops and the serial stretches between them. */
+    _Atomic lnk_status halt;         /* Why a worker gave up, if one did. */
+    _Atomic uint64_t free_expansion; /* How much of it compressed sections have used. */
+    uint32_t step;                   /* Counts parallel loops and the serial stretches between them. */
     struct team *team;
     struct pass_time passes[PASS_LIMIT];
     unsigned pass_count;
@@ -125,6 +127,11 @@ void stop_on_error(struct worker *worker);
 
 /* Marks the start of a pass, for the progress handler and the time trace. `name` is a literal. */
 void begin_pass(struct worker *worker, const char *name);
+
+static inline uint64_t nanoseconds_of(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
 
 uint64_t read_clock(clockid_t clock);
 

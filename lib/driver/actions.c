@@ -86,8 +86,8 @@ static void change_field(const struct use *use)
     }
 }
 
-void add_item(struct worker *worker, struct settings *settings, enum item_kind kind, const char *name,
-              struct bytes contents)
+struct link_item *add_item(struct worker *worker, struct settings *settings, enum item_kind kind,
+                           const char *name, struct bytes contents)
 {
     struct link_item item = {kind, name, contents, settings->mode};
     PUSH(worker, &settings->items, item);
@@ -95,6 +95,7 @@ void add_item(struct worker *worker, struct settings *settings, enum item_kind k
         &settings->items.items[settings->items.count - settings->closing_item_count - 1];
     memmove(place + 1, place, settings->closing_item_count * sizeof item);
     *place = item;
+    return place;
 }
 
 static bool names_elf(const char *format)

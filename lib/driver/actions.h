@@ -9,8 +9,8 @@ void apply_option(struct worker *worker, struct settings *settings, const struct
                   const char *value);
 
 /* Appends an item, in the present mode. */
-void add_item(struct worker *worker, struct settings *settings, enum item_kind kind, const char *name,
-              struct bytes contents);
+struct link_item *add_item(struct worker *worker, struct settings *settings, enum item_kind kind,
+                           const char *name, struct bytes contents);
 
 void set_output_kind(struct settings *settings, lnk_output_kind kind);
 

@@ -49,6 +49,7 @@ void run_resolution(struct worker *worker, struct link *link)
         adapt_settings_to_object(worker, &link->settings);
     begin_pass(worker, "open inputs");
     gather_inputs(worker, link);
+    worker->call->runtime->has_linked = true;
     if (resolve_xmlo_link(worker, link))
         return;
     resolve_link(worker, link);

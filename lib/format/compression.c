@@ -4,7 +4,8 @@
 #include <libdeflate.h>
 #include <zstd.h>
 
-/* No zlib stream expands more than 1032 times. zstd can, but only for long runs of one byte. */
+/* No zlib stream expands more than 1032 times. zstd can, but only for long runs of one byte; all
+ * sections together may go a little further for that. */
 enum {
     EXPANSION_LIMIT = 1100,
     FREE_EXPANSION = 64 << 20
@@ -25,9 +26,11 @@ static const char *expand(struct worker *worker, struct bytes *contents, size_t 
                           uint64_t size)
 {
     struct bytes packed = {contents->data + header_size, contents->size - header_size};
-    if (size > FREE_EXPANSION && size / EXPANSION_LIMIT > packed.size)
+    uint64_t excess = size - min_u64(size, packed.size * EXPANSION_LIMIT);
+    if (excess > FREE_EXPANSION ||
+        (excess > 0 && atomic_fetch_add(&worker->call->free_expansion, excess) + excess > FREE_EXPANSION))
         return "it claims to expand past the limit for compressed sections";
-    uint8_t *plain = allocate(worker, size);
+    uint8_t *plain = allocate_uncleared(worker, size, 1);
     bool is_whole = is_zlib ? inflate(worker, packed, plain, size)
                             : ZSTD_decompress(plain, size, packed.data, packed.size) == size;
     *contents = (struct bytes){plain, size};

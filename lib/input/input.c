@@ -77,8 +77,8 @@ uint64_t open_input_member(struct worker *worker, struct input *member, const st
     const char *problem = read_archive_member(&found, archive, offset);
     if (problem)
         fail_in_input(worker, input, "damaged archive: %s", problem);
-    *member =
-        (struct input){input->name, copy_bytes(worker, found.name.data, found.name.size), found.contents};
+    *member = (struct input){input->name, copy_bytes(worker, found.name.data, found.name.size),
+                             found.contents, .notebook = input->notebook};
     if (archive->is_thin) {
         const char *path = path_beside(worker, input->name, member->member);
         if (!try_read_file(worker, path, &member->bytes))

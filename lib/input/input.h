@@ -1,6 +1,7 @@
 /* An input: a named run of bytes of a known kind. It holds nothing of any one link. */
 #pragma once
 
+#include "base/notebook.h"
 #include "format/archive.h"
 
 struct input {
@@ -8,6 +9,7 @@ struct input {
     const char *member; /* Within the archive `name`, or NULL. */
     struct bytes bytes;
     lnk_input_kind kind;
+    struct notebook *notebook; /* Of the file that it is, or is part of; or NULL. */
 };
 
 /* Tells the kind from the first bytes. Text that is not XML counts as a script. */

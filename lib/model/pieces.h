@@ -10,6 +10,11 @@ struct piece {
     _Atomic uint64_t place; /* The id of the section that holds its bytes, above their offset in it. */
 };
 
+static inline uint32_t piece_size(const struct piece *piece)
+{
+    return piece[1].start - piece->start;
+}
+
 /* Covers 64 bytes of a string section. Together these find the piece at an offset in constant time. */
 struct piece_word {
     uint64_t starts; /* A bit for each byte that starts a piece. */
@@ -17,8 +22,8 @@ struct piece_word {
 };
 
 struct merged_section {
-    struct piece *pieces;     /* With one more at the end, which is empty. */
-    struct piece_word *words; /* NULL for constants, which are all of entry_size. */
+    struct piece *pieces;           /* With one more at the end, which is empty. */
+    const struct piece_word *words; /* NULL for constants, which are all of entry_size. */
     uint32_t section, input_size, entry_size, piece_count;
 };
 

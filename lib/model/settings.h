@@ -50,6 +50,7 @@ struct link_item {
     const char *name;
     struct bytes contents; /* No data until the file is opened, unless it came from memory. */
     struct input_mode mode;
+    struct notebook *notebook; /* Of an input handle. */
 };
 
 struct named_address {

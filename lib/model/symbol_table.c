@@ -2,7 +2,6 @@
 #include "model/symbol_table.h"
 
 #include "base/diagnostic.h"
-#include "base/hash.h"
 
 enum {
     ID_BATCH = 64,
@@ -83,9 +82,10 @@ static struct id_batch *refill_ids(const struct worker *worker, struct symbol_ta
     return ids;
 }
 
-static uint32_t intern(const struct worker *worker, struct symbol_table *table, const char *name,
-                       uint32_t length, uint32_t hash)
+ALWAYS_INLINE uint32_t intern(const struct worker *worker, struct symbol_table *table, const char *name,
+                              struct name_key key)
 {
+    uint32_t length = key.length, hash = key.hash;
     for (uint32_t index = hash;; index++) {
         _Atomic uint64_t *place = &table->slots[index & table->slot_mask];
         uint64_t slot = atomic_load_explicit(place, memory_order_acquire);
@@ -105,14 +105,10 @@ static uint32_t intern(const struct worker *worker, struct symbol_table *table, 
 
 void intern_names(const struct worker *worker, struct symbol_table *table, struct name_batch *batch)
 {
-    /* A lookup is three dependent loads: the slot, the symbol, its name. Each loop starts one of them. */
+    /* A lookup is three dependent loads: the slot, the symbol, its name. Adding to the batch started the
+     * first. */
     for (uint32_t index = 0; index < batch->count; index++) {
-        uint32_t hash = (uint32_t)hash_bytes(batch->names[index].name, batch->names[index].length);
-        batch->names[index].hash = hash;
-        __builtin_prefetch(&table->slots[hash & table->slot_mask]);
-    }
-    for (uint32_t index = 0; index < batch->count; index++) {
-        uint32_t hash = batch->names[index].hash;
+        uint32_t hash = batch->keys[index].hash;
         uint64_t slot = atomic_load_explicit(&table->slots[hash & table->slot_mask], memory_order_acquire);
         batch->ids[index] = slot_hash(slot) == hash ? (uint32_t)slot : 0;
         __builtin_prefetch(&table->symbols[batch->ids[index]]);
@@ -120,18 +116,18 @@ void intern_names(const struct worker *worker, struct symbol_table *table, struc
     for (uint32_t index = 0; index < batch->count; index++)
         __builtin_prefetch(table->symbols[batch->ids[index]].name);
     for (uint32_t index = 0; index < batch->count; index++)
-        batch->ids[index] = intern(worker, table, batch->names[index].name, batch->names[index].length,
-                                   batch->names[index].hash);
+        batch->ids[index] = intern(worker, table, batch->names[index], batch->keys[index]);
+}
+
+uint32_t intern_name(const struct worker *worker, struct symbol_table *table, const char *name)
+{
+    return intern(worker, table, name, key_of_name(name, &(bool){0}));
 }
 
 uint32_t intern_symbol(struct worker *worker, struct link *link, const char *name)
 {
-    struct name_batch batch;
-    batch.count = 0;
-    add_to_batch(&batch, name);
     reserve_symbols(worker, &link->table, 1);
-    intern_names(worker, &link->table, &batch);
-    return batch.ids[0];
+    return intern_name(worker, &link->table, name);
 }
 
 uint32_t find_symbol_bytes(const struct link *link, const char *name, size_t length)

@@ -1,45 +1,58 @@
 /* Interning of global names. Many workers may intern at once, into room that was reserved beforehand. */
 #pragma once
 
+#include "base/hash.h"
 #include "model/link.h"
 
 enum {
     NAME_BATCH = 32
 };
 
+/* All that the table needs to know of a name, but for comparing it. */
+struct name_key {
+    uint32_t length, hash;
+};
+
 /* Names to intern together, so that their cache misses overlap. */
 struct name_batch {
     uint32_t count;
-    struct {
-        const char *name;
-        uint32_t length, hash;
-    } names[NAME_BATCH];
+    const char *names[NAME_BATCH];
+    struct name_key keys[NAME_BATCH];
     uint32_t ids[NAME_BATCH];
 };
 
 /* Makes room for `more` new symbols. Not during a parallel loop; it moves the symbols. */
 void reserve_symbols(struct worker *worker, struct symbol_table *table, uint64_t more);
 
-/* Fills in the batch's hashes and ids. The table borrows the names. */
+/* Fills in the batch's ids. The table borrows the names. */
 void intern_names(const struct worker *worker, struct symbol_table *table, struct name_batch *batch);
 
-/* Reserves room for one name and interns it. */
+/* Interns one name, for which there is room; or first reserves that. */
+uint32_t intern_name(const struct worker *worker, struct symbol_table *table, const char *name);
 uint32_t intern_symbol(struct worker *worker, struct link *link, const char *name);
 
 /* Returns a symbol's id, or zero. */
 uint32_t find_symbol_bytes(const struct link *link, const char *name, size_t length);
 
-/* Adds a name to a batch that has room. "name@@VERSION" is the default version of "name" and so the same
- * symbol, while "name@VERSION" is another. Returns whether the name has either suffix. */
-static inline bool add_to_batch(struct name_batch *batch, const char *name)
+/* "name@@VERSION" is the default version of "name" and so the same symbol, while "name@VERSION" is another.
+ * Sets `has_version` if the name has either suffix. */
+static inline struct name_key key_of_name(const char *name, bool *has_version)
 {
     const char *end = strchrnul(name, '@');
-    bool is_versioned = *end != '\0';
-    if (UNLIKELY(is_versioned) && end[1] != '@')
-        end += strlen(end);
-    batch->names[batch->count].name = name;
-    batch->names[batch->count++].length = (uint32_t)(end - name);
-    return is_versioned;
+    if (UNLIKELY(*end)) {
+        *has_version = true;
+        end += end[1] != '@' ? strlen(end) : 0;
+    }
+    return (struct name_key){(uint32_t)(end - name), (uint32_t)hash_bytes(name, (size_t)(end - name))};
+}
+
+/* The batch must have room. */
+static inline void add_to_batch(const struct symbol_table *table, struct name_batch *batch, const char *name,
+                                struct name_key key)
+{
+    __builtin_prefetch(&table->slots[key.hash & table->slot_mask]);
+    batch->names[batch->count] = name;
+    batch->keys[batch->count++] = key;
 }
 
 /* A parallel loop over all ids, in runs. `cost` is for one symbol. */

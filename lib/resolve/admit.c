@@ -25,6 +25,14 @@ struct admissions {
 static void list_indexed_members(struct worker *worker, struct admission *admission)
 {
     keyed_vector *members = &admission->members;
+    const struct input *input = &admission->source->input;
+    admission->symbol_count = admission->archive->symbol_count;
+    struct bytes note = find_note(input->notebook, NOTE_INDEXED_MEMBERS, input->bytes.data);
+    if (note.data) {
+        members->items = (struct keyed *)note.data;
+        members->count = (uint32_t)(note.size / sizeof *members->items);
+        return;
+    }
     for (uint32_t symbol = 0; symbol < admission->archive->symbol_count; symbol++) {
         uint64_t offset = archive_symbol_member(admission->archive, symbol);
         if (members->count == 0 || members->items[members->count - 1].key != offset)
@@ -36,7 +44,8 @@ static void list_indexed_members(struct worker *worker, struct admission *admiss
         if (distinct == 0 || members->items[distinct - 1].key != member->key)
             members->items[distinct++] = *member;
     members->count = distinct;
-    admission->symbol_count = admission->archive->symbol_count;
+    keep_note(worker, input->notebook, NOTE_INDEXED_MEMBERS, input->bytes.data, members->items,
+              distinct * sizeof *members->items);
 }
 
 static void list_all_members(struct worker *worker, struct admission *admission)
@@ -125,11 +134,23 @@ static void flush_offers(struct worker *worker, struct link *link, struct offers
     offers->batch.count = 0;
 }
 
-static void add_offer(struct worker *worker, struct link *link, struct offers *offers, const char *name,
-                      uint32_t position)
+/* A name, and the member of an input that defines it. */
+struct index_entry {
+    const char *name;
+    struct name_key key;
+    uint32_t member;
+};
+
+static struct index_entry make_entry(const char *name, uint32_t member)
 {
-    offers->positions[offers->batch.count] = position;
-    add_to_batch(&offers->batch, name);
+    return (struct index_entry){name, key_of_name(name, &(bool){0}), member};
+}
+
+ALWAYS_INLINE void add_offer(struct worker *worker, struct link *link, const struct admission *admission,
+                             struct offers *offers, struct index_entry entry)
+{
+    offers->positions[offers->batch.count] = admission->first_position + entry.member;
+    add_to_batch(&link->table, &offers->batch, entry.name, entry.key);
     if (offers->batch.count == NAME_BATCH)
         flush_offers(worker, link, offers);
 }
@@ -148,15 +169,30 @@ static void offer_index(struct worker *worker, struct link *link, const struct a
                         struct offers *offers)
 {
     const struct archive *archive = admission->archive;
+    const struct input *input = &admission->source->input;
+    const struct index_entry *known =
+        (const struct index_entry *)find_note(input->notebook, NOTE_INDEX_ENTRIES, input->bytes.data).data;
+    if (known) {
+        for (uint32_t symbol = 0; symbol < archive->symbol_count; symbol++)
+            add_offer(worker, link, admission, offers, known[symbol]);
+        return;
+    }
+    struct index_entry *noted =
+        input->notebook ? borrow_room(worker, archive->symbol_count, sizeof *noted) : NULL;
     size_t cursor = 0;
     uint32_t member = 0;
     for (uint32_t symbol = 0; symbol < archive->symbol_count; symbol++) {
         struct bytes name = archive_symbol_name(archive, symbol, &cursor);
         if (!name.data)
-            fail_in_input(worker, &admission->source->input, "damaged archive: its index is cut short");
+            fail_in_input(worker, input, "damaged archive: its index is cut short");
         member = find_member(&admission->members, archive_symbol_member(archive, symbol), member);
-        add_offer(worker, link, offers, (const char *)name.data, admission->first_position + member);
+        struct index_entry entry = make_entry((const char *)name.data, member);
+        add_offer(worker, link, admission, offers, entry);
+        if (noted)
+            noted[symbol] = entry;
     }
+    keep_note(worker, input->notebook, NOTE_INDEX_ENTRIES, input->bytes.data, noted,
+              archive->symbol_count * sizeof *noted);
 }
 
 static void offer_definitions(struct worker *worker, void *context, uint32_t index)
@@ -173,7 +209,9 @@ static void offer_definitions(struct worker *worker, void *context, uint32_t ind
         for (uint32_t symbol = file ? file->elf.first_global : 0; file && symbol < file->elf.symbol_count;
              symbol++)
             if (file->elf.symbols[symbol].section != SHN_UNDEF)
-                add_offer(worker, link, &offers, elf_symbol_name(&file->elf, symbol), file->position);
+                add_offer(worker, link, admission, &offers,
+                          make_entry(elf_symbol_name(&file->elf, symbol),
+                                     file->position - admission->first_position));
     }
     flush_offers(worker, link, &offers);
 }

@@ -3,6 +3,7 @@
 
 #include "base/diagnostic.h"
 #include "base/file.h"
+#include "base/mapped_files.h"
 #include "input/binary.h"
 #include "resolve/library_path.h"
 #include "resolve/opener.h"
@@ -194,6 +195,9 @@ static void add_input(struct worker *worker, struct gathering *gathering, struct
                "%s: a shared library cannot be linked statically; put -Bdynamic before it", input.input.name);
     } else {
         learn_arch(link, &input.input);
+        struct notebook *notebook = input.input.notebook;
+        input.input.notebook =
+            open_notebook(worker, notebook ? notebook : notebook_of_file(worker, input.input.bytes));
         PUSH(worker, &link->inputs, input);
     }
 }
@@ -210,7 +214,7 @@ static void add_main_script(struct worker *worker, struct gathering *gathering, 
 
 static struct input input_in_memory(const struct link_item *item)
 {
-    return (struct input){item->name, NULL, item->contents, identify_input(item->contents)};
+    return (struct input){item->name, NULL, item->contents, identify_input(item->contents), item->notebook};
 }
 
 static void add_items(struct worker *worker, struct gathering *gathering)

@@ -21,6 +21,19 @@ struct wave {
     uint32_t first_offered;
 };
 
+static const char *view_elf(struct worker *worker, struct file *file)
+{
+    struct bytes bytes = file->input.bytes, note = find_note(file->input.notebook, NOTE_ELF_VIEW, bytes.data);
+    if (note.data) {
+        memcpy(&file->elf, note.data, sizeof file->elf);
+        return NULL;
+    }
+    const char *problem = open_elf(&file->elf, bytes);
+    if (!problem)
+        keep_note(worker, file->input.notebook, NOTE_ELF_VIEW, bytes.data, &file->elf, sizeof file->elf);
+    return problem;
+}
+
 struct file *open_candidate(struct worker *worker, const struct resolver *resolver, uint32_t position)
 {
     const struct candidate *candidate = &resolver->link->candidates.items[position];
@@ -41,7 +54,7 @@ struct file *open_candidate(struct worker *worker, const struct resolver *resolv
         return file;
     if (kind != LNK_INPUT_OBJECT && kind != LNK_INPUT_SHARED_LIBRARY)
         fail_in_input(worker, &file->input, "it is not an ELF object, archive or shared library");
-    const char *problem = open_elf(&file->elf, file->input.bytes);
+    const char *problem = view_elf(worker, file);
     if (!problem && file->kind == FILE_SHARED) {
         file->library = NEW(worker, struct shared_library);
         problem = open_shared_library(worker, file->library, &file->elf);
@@ -151,11 +164,7 @@ static uint32_t signature_of(struct worker *worker, struct link *link, const str
         fail_in_input(worker, &file->input, "a section group has no signature");
     if (index >= elf->first_global)
         return file_symbol_id(file, index);
-    struct name_batch batch;
-    batch.count = 0;
-    add_to_batch(&batch, elf_symbol_or_section_name(elf, index));
-    intern_names(worker, &link->table, &batch);
-    return batch.ids[0];
+    return intern_name(worker, &link->table, elf_symbol_or_section_name(elf, index));
 }
 
 static void offer_groups(struct worker *worker, struct link *link, struct file *file)
@@ -194,41 +203,89 @@ static void prefetch_name(const struct file *file, uint32_t index)
     __builtin_prefetch(name + 64);
 }
 
-static void offer_file(struct worker *worker, void *context, uint32_t wave_index)
+/* The note about a file's global names. */
+struct global_names {
+    bool has_version;
+    struct name_key keys[];
+};
+
+static struct name_key read_name(struct worker *worker, const struct file *file, uint32_t index,
+                                 bool *has_version)
 {
-    const struct wave *wave = context;
-    struct link *link = wave->resolver->link;
-    struct file *file = link->positions[wave->positions.items[wave->first_offered + wave_index]];
-    if (!file)
-        return;
-    uint32_t end = offered_end(file);
-    file->symbol_ids = NEW_ARRAY(worker, uint32_t, end - file->elf.first_global);
-    for (uint32_t index = file->elf.first_global; index < min_u64(end, file->elf.first_global + NAME_BATCH);
-         index++)
+    if (UNLIKELY(file->elf.symbols[index].name >= file->elf.symbol_names.size))
+        fail_in_input(worker, &file->input, "the name of symbol %u lies outside the string table", index);
+    return key_of_name(elf_symbol_name(&file->elf, index), has_version);
+}
+
+static void offer_batch(struct worker *worker, struct resolver *resolver, struct file *file,
+                        struct name_batch *batch, const uint32_t *indices)
+{
+    intern_names(worker, &resolver->link->table, batch);
+    for (uint32_t at = 0; at < batch->count; at++)
+        if (file->library)
+            offer_library_reference(worker, resolver, file, indices[at], batch->ids[at]);
+        else
+            offer_symbol(worker, resolver, file, indices[at], batch->ids[at]);
+}
+
+/* Takes the keys from `known` if that is not NULL, and puts them in `noted` if that is not. Returns whether a
+ * name that it read has a version. */
+static bool offer_globals(struct worker *worker, struct resolver *resolver, struct file *file,
+                          const struct name_key *known, struct name_key *noted)
+{
+    uint32_t first = file->elf.first_global, end = offered_end(file);
+    bool has_version = false;
+    for (uint32_t index = first; index < min_u64(end, first + NAME_BATCH); index++)
         prefetch_name(file, index);
-    for (uint32_t index = file->elf.first_global; index < end;) {
+    for (uint32_t index = first; index < end;) {
         struct name_batch batch;
         uint32_t indices[NAME_BATCH];
         for (batch.count = 0; index < end && batch.count < NAME_BATCH; index++) {
             if (file->library && file->elf.symbols[index].section != SHN_UNDEF)
                 continue;
-            if (UNLIKELY(file->elf.symbols[index].name >= file->elf.symbol_names.size))
-                fail_in_input(worker, &file->input, "the name of symbol %u lies outside the string table",
-                              index);
             if (index + NAME_BATCH < end)
                 prefetch_name(file, index + NAME_BATCH);
+            struct name_key key = known ? known[index - first] : read_name(worker, file, index, &has_version);
+            if (noted)
+                noted[index - first] = key;
             indices[batch.count] = index;
-            file->has_versions |= add_to_batch(&batch, elf_symbol_name(&file->elf, index)) && !file->library;
+            add_to_batch(&resolver->link->table, &batch, elf_symbol_name(&file->elf, index), key);
         }
-        intern_names(worker, &link->table, &batch);
-        for (uint32_t at = 0; at < batch.count; at++)
-            if (file->library)
-                offer_library_reference(worker, wave->resolver, file, indices[at], batch.ids[at]);
-            else
-                offer_symbol(worker, wave->resolver, file, indices[at], batch.ids[at]);
+        offer_batch(worker, resolver, file, &batch, indices);
     }
-    if (!file->library)
-        offer_groups(worker, link, file);
+    return has_version;
+}
+
+static void offer_object(struct worker *worker, struct resolver *resolver, struct file *file)
+{
+    struct notebook *notebook = file->input.notebook;
+    const void *subject = file->elf.header;
+    const struct global_names *known =
+        (const struct global_names *)find_note(notebook, NOTE_GLOBAL_NAMES, subject).data;
+    if (known || !notebook_covers(notebook, subject)) {
+        file->has_versions = offer_globals(worker, resolver, file, known ? known->keys : NULL, NULL) ||
+                             (known && known->has_version);
+    } else {
+        size_t size = sizeof *known + (file->elf.symbol_count - file->elf.first_global) * sizeof *known->keys;
+        struct global_names *noted = borrow_room(worker, size, 1);
+        file->has_versions = noted->has_version = offer_globals(worker, resolver, file, NULL, noted->keys);
+        keep_note(worker, notebook, NOTE_GLOBAL_NAMES, subject, noted, size);
+    }
+    offer_groups(worker, resolver->link, file);
+}
+
+static void offer_file(struct worker *worker, void *context, uint32_t wave_index)
+{
+    const struct wave *wave = context;
+    struct file *file =
+        wave->resolver->link->positions[wave->positions.items[wave->first_offered + wave_index]];
+    if (!file)
+        return;
+    file->symbol_ids = NEW_ARRAY(worker, uint32_t, offered_end(file) - file->elf.first_global);
+    if (file->library)
+        offer_globals(worker, wave->resolver, file, NULL, NULL);
+    else
+        offer_object(worker, wave->resolver, file);
 }
 
 /* Room must be reserved as if every name were new, though few are. Going in slices keeps the table small. */

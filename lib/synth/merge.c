@@ -6,11 +6,7 @@
 
 #include "base/diagnostic.h"
 #include "base/hash.h"
-#include "model/pieces.h"
-
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
+#include "synth/split.h"
 
 /* Before a piece has its place, that field holds its hash; then zero if it is the first copy, or else
  * FOLLOWS and the address of an earlier one. A slot holds an address too, under the top bits of the hash. */
@@ -18,12 +14,19 @@
 
 enum {
     ADDRESS_BITS = 48,
-    LOOKAHEAD = 8
+    LOOKAHEAD = 8,
+    PIECES_PER_RUN = 2048
+};
+
+/* Some pieces of one section. One section may hold most of a link's, so workers share runs instead. */
+struct piece_run {
+    struct piece *first, *end;
 };
 
 struct merger {
     const struct layout *layout;
     struct merged_section *sections;
+    VECTOR(struct piece_run) runs;
     _Atomic uint64_t *slots;
     uint64_t slot_count;
 };
@@ -34,100 +37,21 @@ static struct piece *piece_in(uint64_t word)
                                        ((uint64_t)1 << ADDRESS_BITS)); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static uint32_t piece_size(const struct piece *piece)
-{
-    return piece[1].start - piece->start;
-}
-
 /* Pieces merge only within an output section, and only where that keeps them aligned. */
 static uint64_t class_of(const struct section *section)
 {
     return (uint64_t)section->output << 8 | section->alignment_shift;
 }
 
-/* A bit for each zero among 64 bytes. */
-static uint64_t find_zeros(const uint8_t *bytes)
-{
-    uint64_t zeros = 0;
-#if defined(__SSE2__)
-    for (unsigned at = 0; at < 64; at += 16) {
-        __m128i block = _mm_loadu_si128((const __m128i_u *)(bytes + at));
-        zeros |= (uint64_t)(uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(block, _mm_setzero_si128())) << at;
-    }
-#else
-    for (unsigned at = 0; at < 64; at++)
-        zeros |= (uint64_t)(bytes[at] == 0) << at;
-#endif
-    return zeros;
-}
-
-static void mark_strings(struct merged_section *merged, const uint8_t *data)
-{
-    uint64_t carry = 1;
-    uint32_t whole_words = merged->input_size / 64, rest = merged->input_size % 64;
-    for (uint32_t word = 0; word < whole_words; word++) {
-        __builtin_prefetch(data + (size_t)word * 64 + 2048);
-        uint64_t zeros = find_zeros(data + (size_t)word * 64);
-        merged->words[word].starts = zeros << 1 | carry;
-        carry = zeros >> 63;
-    }
-    uint8_t tail[64] = {0};
-    memcpy(tail, data + (size_t)whole_words * 64, rest);
-    merged->words[whole_words].starts = (find_zeros(tail) << 1 | carry) & (((uint64_t)1 << rest) - 1);
-}
-
-static void mark_wide_strings(struct merged_section *merged, const uint8_t *data)
-{
-    bool starts = true;
-    for (uint32_t offset = 0; offset < merged->input_size; offset += merged->entry_size) {
-        merged->words[offset / 64].starts |= (uint64_t)starts << offset % 64;
-        starts = true;
-        for (uint32_t byte = 0; byte < merged->entry_size; byte++)
-            starts &= data[offset + byte] == 0;
-    }
-}
-
-static void find_strings(struct worker *worker, struct merged_section *merged, const uint8_t *data)
-{
-    uint32_t word_count = merged->input_size / 64 + 1;
-    merged->words = NEW_ARRAY(worker, struct piece_word, word_count);
-    (merged->entry_size == 1 ? mark_strings : mark_wide_strings)(merged, data);
-    for (struct piece_word *word = merged->words; word < merged->words + word_count; word++) {
-        word->rank = merged->piece_count;
-        merged->piece_count += (uint32_t)__builtin_popcountll(word->starts);
-    }
-}
-
-static void list_pieces(struct worker *worker, struct merged_section *merged)
-{
-    struct piece *piece = merged->pieces = NEW_ARRAY(worker, struct piece, (size_t)merged->piece_count + 1);
-    if ((uintptr_t)(piece + merged->piece_count) >> ADDRESS_BITS)
-        fail(worker, LNK_ERROR_UNSUPPORTED, "the allocator gives addresses of more than %d bits",
-             ADDRESS_BITS);
-    for (uint32_t word = 0; merged->words && word <= merged->input_size / 64; word++)
-        for (uint64_t starts = merged->words[word].starts; starts; starts &= starts - 1)
-            (piece++)->start = word * 64 + (uint32_t)__builtin_ctzll(starts);
-    for (uint32_t start = 0; !merged->words && start < merged->input_size; start += merged->entry_size)
-        (piece++)->start = start;
-    piece->start = merged->input_size;
-}
-
 static void split_section(struct worker *worker, void *context, uint32_t index)
 {
     const struct merger *merger = context;
     struct merged_section *merged = &merger->sections[index];
-    const struct section *section = section_at(merger->layout, merged->section);
-    merged->entry_size = (uint32_t)section_entry_size(merger->layout, section);
-    if (section->flags & SHF_STRINGS)
-        find_strings(worker, merged, section->data);
-    else
-        merged->piece_count = merged->input_size / merged->entry_size;
-    list_pieces(worker, merged);
-    uint64_t salt = class_of(section) * XXH_PRIME64_1;
-    for (struct piece *piece = merged->pieces; piece < merged->pieces + merged->piece_count; piece++) {
-        piece->section = merged->section;
-        STORE(piece->place, hash_bytes(section->data + piece->start, piece_size(piece)) + salt);
-    }
+    split_into_pieces(worker, merger->layout, merged,
+                      class_of(section_at(merger->layout, merged->section)) * XXH_PRIME64_1);
+    if ((uintptr_t)(merged->pieces + merged->piece_count) >> ADDRESS_BITS)
+        fail(worker, LNK_ERROR_UNSUPPORTED, "the allocator gives addresses of more than %d bits",
+             ADDRESS_BITS);
 }
 
 static const uint8_t *piece_bytes(const struct layout *layout, const struct piece *piece)
@@ -197,8 +121,8 @@ static void insert_pieces(struct worker *worker, void *context, uint32_t index)
 {
     (void)worker;
     const struct merger *merger = context;
-    struct piece *pieces = merger->sections[index].pieces;
-    uint64_t count = merger->sections[index].piece_count;
+    struct piece *pieces = merger->runs.items[index].first;
+    uint64_t count = (uint64_t)(merger->runs.items[index].end - pieces);
     for (uint64_t ahead = 0; ahead < count + (uint64_t)3 * LOOKAHEAD; ahead++) {
         uint64_t second = ahead - LOOKAHEAD, third = second - LOOKAHEAD, current = third - LOOKAHEAD;
         if (ahead < count) {
@@ -239,10 +163,9 @@ static void place_originals(struct worker *worker, void *context, uint32_t index
 static void follow_originals(struct worker *worker, void *context, uint32_t index)
 {
     (void)worker;
-    const struct merged_section *merged = &((const struct merger *)context)->sections[index];
-    struct piece *end = merged->pieces + merged->piece_count;
-    for (struct piece *piece = merged->pieces; piece < end; piece++) {
-        uint64_t later = end - piece > 32 ? LOAD(piece[32].place) : 0, place = LOAD(piece->place);
+    struct piece_run run = ((const struct merger *)context)->runs.items[index];
+    for (struct piece *piece = run.first; piece < run.end; piece++) {
+        uint64_t later = run.end - piece > 32 ? LOAD(piece[32].place) : 0, place = LOAD(piece->place);
         __builtin_prefetch(later & FOLLOWS ? piece_in(later) : piece);
         if (!(place & FOLLOWS))
             continue;
@@ -279,18 +202,24 @@ void merge_sections(struct worker *worker, struct layout *layout)
     parallel_for(worker, count, total_size / 2 + (uint64_t)count * 100, split_section, &merger);
 
     uint64_t piece_count = 0;
-    FOR_EACH (merged, &layout->merging->sections)
+    RESERVE(worker, &merger.runs, count);
+    FOR_EACH (merged, &layout->merging->sections) {
         piece_count += merged->piece_count;
+        for (uint64_t first = 0; first < merged->piece_count; first += PIECES_PER_RUN)
+            PUSH(worker, &merger.runs,
+                 (struct piece_run){merged->pieces + first,
+                                    merged->pieces + min_u64(first + PIECES_PER_RUN, merged->piece_count)});
+    }
     if (piece_count > UINT32_MAX / 2)
         fail(worker, LNK_ERROR_LIMIT, "the link has more than %u strings and constants to merge",
              UINT32_MAX / 2);
     merger.slot_count = piece_count + piece_count / 2 + 1;
     merger.slots = NEW_SHARED_ARRAY(worker, _Atomic uint64_t, merger.slot_count + 1);
 
-    parallel_for(worker, count, piece_count * 30, insert_pieces, &merger);
+    parallel_for(worker, merger.runs.count, piece_count * 30, insert_pieces, &merger);
     give_back(worker, (void *)merger.slots, (merger.slot_count + 1) * sizeof *merger.slots);
     parallel_for(worker, count, piece_count * 3, place_originals, &merger);
-    parallel_for(worker, count, piece_count * 5, follow_originals, &merger);
+    parallel_for(worker, merger.runs.count, piece_count * 5, follow_originals, &merger);
 }
 
 void write_merged_section(const struct layout *layout, const struct section *section, uint8_t *out)

@@ -7,6 +7,7 @@ library_sources += files(
   'merge.c',
   'notes.c',
   'slots.c',
+  'split.c',
   'symbols.c',
   'versions.c',
 )
