@@ -291,7 +291,7 @@ static void describe_link_file(struct worker *worker, void *context)
         (lnk_file_info){.file = file->input.name, .member = file->input.member, .kind = file->input.kind};
     if (file->wanted_symbol) {
         query->file.wanted_symbol = symbol_name(worker, symbol_at(link, file->wanted_symbol));
-        query->file.wanted_by = describe_file(worker, link->positions[file->wanted_by]);
+        query->file.wanted_by = describe_position(worker, link, file->wanted_by);
     }
 }
 
