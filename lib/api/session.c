@@ -6,6 +6,15 @@ const char *lnk_version(void)
     return LIBLINK_VERSION;
 }
 
+static void start_runtime(struct runtime *runtime, lnk_allocate_function *allocate_block,
+                          lnk_release_function *release_block, void *payload)
+{
+    runtime_init(runtime);
+    runtime->allocate = allocate_block;
+    runtime->release = release_block;
+    runtime->allocator_payload = payload;
+}
+
 lnk_status lnk_session_new_with_allocator(lnk_session **session, lnk_allocate_function *allocate_block,
                                           lnk_release_function *release_block, void *payload)
 {
@@ -14,15 +23,13 @@ lnk_status lnk_session_new_with_allocator(lnk_session **session, lnk_allocate_fu
     *session = NULL;
     if (!allocate_block != !release_block)
         return LNK_ERROR_MISUSE;
-    struct runtime runtime;
-    runtime_init(&runtime);
-    runtime.allocate = allocate_block;
-    runtime.release = release_block;
-    runtime.allocator_payload = payload;
-    lnk_session *made = runtime_allocate(&runtime, sizeof *made);
+    /* A runtime holds a mutex, and so cannot be copied into the session that it has allocated. */
+    struct runtime first;
+    start_runtime(&first, allocate_block, release_block, payload);
+    lnk_session *made = runtime_allocate(&first, sizeof *made);
     if (!made)
         return LNK_ERROR_MEMORY;
-    made->runtime = runtime;
+    start_runtime(&made->runtime, allocate_block, release_block, payload);
     made->handle = (struct handle){.session = made, .size = sizeof *made, .reference_count = 1};
     region_init(&made->handle.region, &made->runtime, REGION_SMALL);
     *session = made;
