@@ -664,8 +664,8 @@ LNK_API lnk_status lnk_implib_add_def_text(lnk_implib *implib, const char *name,
 LNK_API lnk_status lnk_implib_add_export(lnk_implib *implib, const char *name, const char *import_name,
                                          uint32_t ordinal, unsigned flags);
 
-/* Writes the archive, as lnk_output_write_file does, or makes a new copy in memory that the handle owns. More
- * than 65,535 exports is LNK_ERROR_LIMIT. */
+/* Writes the archive, as lnk_output_write_file does, or gives its bytes. Those last as long as the handle,
+ * and are made again only after a change. More than 65,535 exports is LNK_ERROR_LIMIT. */
 LNK_API lnk_status lnk_implib_write_file(lnk_implib *implib, const char *path);
 LNK_API lnk_status lnk_implib_bytes(const void **bytes, size_t *size, lnk_implib *implib);
 

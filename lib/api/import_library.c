@@ -17,6 +17,7 @@ enum {
 struct lnk_implib {
     struct handle handle;
     struct export_list list;
+    struct bytes encoded; /* Empty until someone asks for it, and again when the list changes. */
 };
 
 struct lnk_dll_graph {
@@ -86,6 +87,14 @@ void lnk_implib_free(lnk_implib *implib)
     release_handle((struct handle *)implib);
 }
 
+static lnk_status change_list(call_body *change, struct request *request)
+{
+    lnk_status status = call_on_handle(&request->implib->handle, change, request);
+    if (status == LNK_OK)
+        request->implib->encoded = (struct bytes){0};
+    return status;
+}
+
 static void set_dll_name(struct worker *worker, void *context)
 {
     struct request *request = context;
@@ -97,7 +106,7 @@ lnk_status lnk_implib_set_dll_name(lnk_implib *implib, const char *name)
 {
     if (!implib || !name)
         return refuse_null(implib);
-    return call_on_handle(&implib->handle, set_dll_name, &(struct request){implib, .dll = name});
+    return change_list(set_dll_name, &(struct request){implib, .dll = name});
 }
 
 static void parse_def(struct worker *worker, void *context)
@@ -114,7 +123,7 @@ static lnk_status add_def(lnk_implib *implib, struct request request, const char
     if (!implib || !names_input(&request))
         return refuse_null_in(session_of(implib), function);
     request.implib = implib;
-    return call_on_handle(&implib->handle, parse_def, &request);
+    return change_list(parse_def, &request);
 }
 
 lnk_status lnk_implib_add_def_file(lnk_implib *implib, const char *path)
@@ -144,8 +153,7 @@ lnk_status lnk_implib_add_export(lnk_implib *implib, const char *name, const cha
         return refuse_null(implib);
     if (flags & ~(unsigned)ALL_EXPORT_FLAGS)
         return refuse_misuse(session_of(implib), "a flag is no lnk_export_flag");
-    return call_on_handle(&implib->handle, copy_export,
-                          &(struct request){implib, .entry = {name, import_name, ordinal, flags}});
+    return change_list(copy_export, &(struct request){implib, .entry = {name, import_name, ordinal, flags}});
 }
 
 static void write_library(struct worker *worker, void *context)
@@ -164,10 +172,12 @@ lnk_status lnk_implib_write_file(lnk_implib *implib, const char *path)
 
 static void keep_library(struct worker *worker, void *context)
 {
-    struct request *request = context;
-    struct bytes archive = encode_import_library(worker, &request->implib->list);
-    switch_region(worker, &request->implib->handle.region);
-    request->bytes =
+    lnk_implib *implib = context;
+    if (implib->encoded.data)
+        return;
+    struct bytes archive = encode_import_library(worker, &implib->list);
+    switch_region(worker, &implib->handle.region);
+    implib->encoded =
         (struct bytes){(const uint8_t *)copy_bytes(worker, archive.data, archive.size), archive.size};
 }
 
@@ -175,10 +185,9 @@ lnk_status lnk_implib_bytes(const void **bytes, size_t *size, lnk_implib *implib
 {
     if (!clear_result((void *)bytes) || !size || !implib)
         return refuse_null(implib);
-    struct request request = {implib};
-    lnk_status status = call_in_session(session_of(implib), keep_library, &request);
-    *bytes = request.bytes.data;
-    *size = request.bytes.size;
+    lnk_status status = call_in_session(session_of(implib), keep_library, implib);
+    *bytes = status == LNK_OK ? implib->encoded.data : NULL;
+    *size = status == LNK_OK ? implib->encoded.size : 0;
     return status;
 }
 
