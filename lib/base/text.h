@@ -59,6 +59,19 @@ static inline bool bytes_start_with(struct bytes bytes, const char *prefix)
     return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
 }
 
+/* The part at `offset`; all zeros unless the whole of it is there. */
+static inline struct bytes slice_bytes(struct bytes bytes, uint64_t offset, uint64_t size)
+{
+    bool fits = bytes.data && offset <= bytes.size && size <= bytes.size - offset;
+    return fits ? (struct bytes){bytes.data + offset, size} : (struct bytes){0};
+}
+
+/* Unlike isspace, it does not depend on the host's locale. */
+static inline bool is_space(uint8_t byte)
+{
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
 /* Drops the byte order mark that some editors put before UTF-8. */
 static inline struct bytes skip_byte_order_mark(struct bytes text)
 {

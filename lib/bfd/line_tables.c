@@ -2,13 +2,9 @@
 #include "bfd/line_tables.h"
 
 #include "base/endian.h"
-#include "format/elf.h"
-
-#include <zlib.h>
-#include <zstd.h>
+#include "format/compression.h"
 
 enum {
-    LARGEST_EXPANSION = 4096,
     DW_LNS_SET_FILE = 4,
     DW_LNS_FIXED_ADVANCE_PC = 9,
     DW_LNE_END_SEQUENCE = 1
@@ -16,11 +12,7 @@ enum {
 
 struct object {
     struct worker *worker;
-    struct bytes bytes;
-    uint16_t machine;
-    Elf64_Shdr *sections;
-    size_t section_count;
-    struct bytes section_names;
+    struct elf_file elf;
     uint64_t *addresses;
 };
 
@@ -36,137 +28,86 @@ static const struct line_relocation {
     {EM_RISCV, R_RISCV_SUB32, 4, -1},
 };
 
-static struct bytes slice(struct bytes bytes, uint64_t offset, uint64_t size)
-{
-    bool fits = offset <= bytes.size && size <= bytes.size - offset;
-    return fits ? (struct bytes){bytes.data + offset, size} : (struct bytes){bytes.data, 0};
-}
-
-/* Copies an entry of a table at any alignment, and says whether there is one. */
-static bool read_entry(void *entry, struct bytes table, uint64_t index, size_t size)
-{
-    if (index >= table.size / size)
-        return false;
-    memcpy(entry, table.data + index * size, size);
-    return true;
-}
-
-static struct bytes stored_contents(const struct object *object, size_t index)
-{
-    if (index >= object->section_count)
-        return (struct bytes){0};
-    return slice(object->bytes, object->sections[index].sh_offset, object->sections[index].sh_size);
-}
-
-static bool read_section_headers(struct object *object)
-{
-    Elf64_Ehdr header;
-    Elf64_Shdr first;
-    if (!read_entry(&header, object->bytes, 0, sizeof header) ||
-        !bytes_start_with(object->bytes, ELFMAG "\2\1") ||
-        !read_entry(&first, slice(object->bytes, header.e_shoff, sizeof first), 0, sizeof first))
-        return false;
-    uint32_t count = header.e_shnum ? header.e_shnum : (uint32_t)first.sh_size;
-    struct bytes headers = slice(object->bytes, header.e_shoff, count * sizeof first);
-    object->machine = header.e_machine;
-    object->sections = (Elf64_Shdr *)copy_bytes(object->worker, headers.data, headers.size);
-    object->section_count = headers.size / sizeof first;
-    object->section_names =
-        stored_contents(object, header.e_shstrndx == SHN_XINDEX ? first.sh_link : header.e_shstrndx);
-    return true;
-}
-
 /* Code sections get successive addresses, from above zero; the others stay empty, so that a reference to
  * one of them is an offset within it. */
 static void assign_addresses(struct object *object)
 {
-    object->addresses = NEW_ARRAY(object->worker, uint64_t, object->section_count + 1);
+    const struct elf_file *elf = &object->elf;
+    object->addresses = NEW_ARRAY(object->worker, uint64_t, (size_t)elf->section_count + 1);
     object->addresses[0] = 1;
-    for (size_t i = 0; i < object->section_count; i++) {
-        bool is_code = object->sections[i].sh_flags & SHF_EXECINSTR;
-        object->addresses[i + 1] = object->addresses[i] + (is_code ? stored_contents(object, i).size : 0);
+    for (uint32_t i = 0; i < elf->section_count; i++) {
+        bool is_code = elf->sections[i].flags & SHF_EXECINSTR;
+        object->addresses[i + 1] =
+            object->addresses[i] + (is_code ? elf_contents(elf, &elf->sections[i]).size : 0);
     }
 }
 
 /* Returns zero if there is none. */
-static size_t find_section(const struct object *object, const char *name)
+static uint32_t find_section(const struct object *object, const char *name)
 {
-    size_t size = strlen(name) + 1;
-    for (size_t i = 1; i < object->section_count; i++) {
-        struct bytes stored = slice(object->section_names, object->sections[i].sh_name, size);
-        if (stored.size && memcmp(stored.data, name, size) == 0)
+    for (uint32_t i = 1; i < object->elf.section_count; i++)
+        if (strings_equal(expanded_name(elf_section_name(&object->elf, i)), name))
             return i;
-    }
     return 0;
 }
 
-static struct bytes find_linked_section(const struct object *object, uint32_t type, size_t link)
+/* Returns a copy that may be changed. */
+static struct buffer load_section(const struct object *object, uint32_t index)
 {
-    for (size_t i = 1; i < object->section_count; i++)
-        if (object->sections[i].sh_type == type && object->sections[i].sh_link == link)
-            return stored_contents(object, i);
+    struct buffer copy = {0};
+    if (index == 0)
+        return copy;
+    const struct elf_section *section = &object->elf.sections[index];
+    const char *name = elf_section_name(&object->elf, index), *problem = NULL;
+    struct bytes contents = elf_contents(&object->elf, section);
+    if (section->flags & SHF_COMPRESSED)
+        problem = decompress_section(object->worker, &contents, &(uint64_t){0});
+    else if (expanded_name(name) != name)
+        problem = decompress_old_section(object->worker, &contents);
+    if (!problem)
+        buffer_append(object->worker, &copy, contents.data, contents.size);
+    return copy;
+}
+
+static struct bytes find_relocations(const struct object *object, uint32_t index)
+{
+    for (uint32_t i = 1; i < object->elf.section_count; i++) {
+        const struct elf_section *list = &object->elf.sections[i];
+        struct bytes contents = elf_contents(&object->elf, list);
+        if (list->info == index &&
+            (list->type == SHT_RELA ||
+             (list->type == ELF_SECTION_CREL && !decode_compact_relocations(object->worker, &contents))))
+            return contents;
+    }
     return (struct bytes){0};
 }
 
-/* Returns a copy that may be changed. */
-static struct buffer load_section(const struct object *object, size_t index)
-{
-    struct buffer contents = {0};
-    if (index == 0)
-        return contents;
-    struct bytes stored = stored_contents(object, index);
-    Elf64_Chdr header;
-    if (!(object->sections[index].sh_flags & SHF_COMPRESSED)) {
-        buffer_append(object->worker, &contents, stored.data, stored.size);
-    } else if (read_entry(&header, stored, 0, sizeof header) &&
-               header.ch_size / LARGEST_EXPANSION < stored.size) {
-        char *into = buffer_extend(object->worker, &contents, header.ch_size);
-        stored = slice(stored, sizeof header, stored.size - sizeof header);
-        uLongf size = header.ch_size;
-        if (header.ch_type == ELF_COMPRESS_ZSTD
-                ? ZSTD_decompress(into, size, stored.data, stored.size) != size
-                : uncompress((Bytef *)into, &size, stored.data, stored.size) != Z_OK)
-            contents.size = 0;
-    }
-    return contents;
-}
-
-static void apply_relocation(const struct object *object, struct buffer contents, Elf64_Rela relocation,
-                             uint64_t value)
+static void apply_relocation(const struct object *object, struct buffer contents,
+                             const struct elf_relocation *relocation, uint64_t value)
 {
     for (size_t i = 0; i < COUNT_OF(line_relocations); i++) {
         struct line_relocation kind = line_relocations[i];
-        if (kind.machine != object->machine || kind.type != ELF64_R_TYPE(relocation.r_info) ||
-            relocation.r_offset > contents.size || kind.size > contents.size - relocation.r_offset)
+        if (kind.machine != object->elf.header->machine || kind.type != relocation->type ||
+            relocation->offset > contents.size || kind.size > contents.size - relocation->offset)
             continue;
-        char *place = contents.data + relocation.r_offset;
+        char *place = contents.data + relocation->offset;
         if (kind.sign)
             value = read_number(place, kind.size) + (kind.sign > 0 ? value : -value);
         write_number(place, value, kind.size);
     }
 }
 
-static void relocate(const struct object *object, size_t index, struct buffer contents)
+static void relocate(const struct object *object, uint32_t index, struct buffer contents)
 {
-    size_t list = 1;
-    while (list < object->section_count &&
-           (object->sections[list].sh_type != SHT_RELA || object->sections[list].sh_info != index))
-        list++;
-    if (list == object->section_count)
-        return;
-    struct bytes symbols = stored_contents(object, object->sections[list].sh_link);
-    struct bytes large_indexes =
-        find_linked_section(object, SHT_SYMTAB_SHNDX, object->sections[list].sh_link);
-    Elf64_Rela relocation;
-    for (size_t i = 0; read_entry(&relocation, stored_contents(object, list), i, sizeof relocation); i++) {
-        Elf64_Sym symbol;
-        if (!read_entry(&symbol, symbols, ELF64_R_SYM(relocation.r_info), sizeof symbol))
+    const struct elf_file *elf = &object->elf;
+    struct bytes list = find_relocations(object, index);
+    for (size_t i = 0; i < list.size / sizeof(struct elf_relocation); i++) {
+        const struct elf_relocation *relocation = (const struct elf_relocation *)list.data + i;
+        if (relocation->symbol >= elf->symbol_count)
             continue;
-        uint32_t section = symbol.st_shndx;
-        if (section == SHN_XINDEX)
-            read_entry(&section, large_indexes, ELF64_R_SYM(relocation.r_info), sizeof section);
-        uint64_t value = symbol.st_value + (uint64_t)relocation.r_addend;
-        if (section < object->section_count && (object->sections[section].sh_flags & SHF_EXECINSTR))
+        uint32_t section = elf_symbol_section(elf, relocation->symbol);
+        uint64_t value = elf->symbols[relocation->symbol].value + (uint64_t)relocation->addend;
+        if (section < elf->section_count && (elf->sections[section].flags & SHF_EXECINSTR))
             value += object->addresses[section];
         apply_relocation(object, contents, relocation, value);
     }
@@ -202,11 +143,11 @@ static void copy_unit(struct worker *worker, struct buffer *lines, struct bytes 
         return;
     uint16_t version = read16(unit.data + version_at);
     size_t fields_at = version_at + (version >= 5 ? 4 : 2) + word;
-    struct bytes header = slice(unit, fields_at, read_number(unit.data + fields_at - word, word));
+    struct bytes header = slice_bytes(unit, fields_at, read_number(unit.data + fields_at - word, word));
     size_t counts_at = version >= 4 ? 6 : 5;
     if (header.size < counts_at)
         return;
-    struct bytes operand_counts = slice(header, counts_at, (uint8_t)(header.data[counts_at - 1] - 1));
+    struct bytes operand_counts = slice_bytes(header, counts_at, (uint8_t)(header.data[counts_at - 1] - 1));
 
     size_t start = lines->size;
     const uint8_t *cursor = header.data + header.size, *end = unit.data + unit.size;
@@ -247,10 +188,10 @@ static void copy_units(struct worker *worker, struct buffer *lines, struct buffe
         if (size < 12 || size > tables.size)
             return;
         size_t start = lines->size, word = is_wide ? 8 : 4;
-        copy_unit(worker, lines, slice(tables, 0, size), word);
+        copy_unit(worker, lines, slice_bytes(tables, 0, size), word);
         if (lines->size > start)
             describe_unit(worker, units, start, word);
-        tables = slice(tables, size, tables.size - size);
+        tables = slice_bytes(tables, size, tables.size - size);
     }
 }
 
@@ -299,15 +240,15 @@ static struct bytes assemble_file(const struct object *object, struct buffer lin
         buffer_append(worker, &file, contents.data, contents.size);
     }
     head.sections[1].sh_flags = SHF_ALLOC | SHF_EXECINSTR;
-    head.sections[1].sh_size = object->addresses[object->section_count];
+    head.sections[1].sh_size = object->addresses[object->elf.section_count];
     memcpy(file.data, &head, sizeof head);
     return (struct bytes){(const uint8_t *)file.data, file.size};
 }
 
 struct line_tables extract_line_tables(struct worker *worker, struct bytes bytes)
 {
-    struct object object = {.worker = worker, .bytes = bytes};
-    size_t index = read_section_headers(&object) ? find_section(&object, ".debug_line") : 0;
+    struct object object = {.worker = worker};
+    uint32_t index = open_elf(&object.elf, bytes) ? 0 : find_section(&object, ".debug_line");
     if (index == 0)
         return (struct line_tables){0};
     assign_addresses(&object);
@@ -316,5 +257,6 @@ struct line_tables extract_line_tables(struct worker *worker, struct bytes bytes
     copy_units(worker, &lines, &units, (struct bytes){(const uint8_t *)tables.data, tables.size});
     if (units.size == 0)
         return (struct line_tables){0};
-    return (struct line_tables){assemble_file(&object, lines, units), object.addresses, object.section_count};
+    return (struct line_tables){assemble_file(&object, lines, units), object.addresses,
+                                object.elf.section_count};
 }

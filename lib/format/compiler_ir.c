@@ -66,12 +66,6 @@ static uint64_t read_chunks(struct bits *bits, unsigned width)
 }
 
 /* No data if the range is not within the bytes. */
-static struct bytes slice(struct bytes bytes, uint64_t offset, uint64_t size)
-{
-    bool fits = bytes.data && offset <= bytes.size && size <= bytes.size - offset;
-    return fits ? (struct bytes){bytes.data + offset, size} : (struct bytes){0};
-}
-
 /* Both blocks define one abbreviation, a code and a blob, and use it once. */
 static struct bytes read_blob(struct bytes block, unsigned width)
 {
@@ -83,7 +77,7 @@ static struct bytes read_blob(struct bytes block, unsigned width)
     read_bits(&bits, 4);
     read_bits(&bits, width);
     uint64_t size = read_chunks(&bits, 6);
-    return slice(block, align_up(bits.at, 32) / 8, size);
+    return slice_bytes(block, align_up(bits.at, 32) / 8, size);
 }
 
 static struct bytes find_blob(struct bytes bitcode, uint64_t wanted)
@@ -94,7 +88,7 @@ static struct bytes find_blob(struct bytes bitcode, uint64_t wanted)
         bits.at = align_up(bits.at, 32);
         uint64_t size = read_bits(&bits, 32) * 4;
         if (id == wanted)
-            return read_blob(slice(bitcode, bits.at / 8, size), (unsigned)width);
+            return read_blob(slice_bytes(bitcode, bits.at / 8, size), (unsigned)width);
         bits.at += size * 8;
     }
     return (struct bytes){0};
@@ -103,19 +97,19 @@ static struct bytes find_blob(struct bytes bitcode, uint64_t wanted)
 /* `place` holds an offset and a size. */
 static const char *read_string(struct worker *worker, struct bytes strings, const uint8_t *place)
 {
-    struct bytes text = slice(strings, read32(place), read32(place + 4));
+    struct bytes text = slice_bytes(strings, read32(place), read32(place + 4));
     return text.data ? copy_bytes(worker, text.data, text.size) : NULL;
 }
 
 const char *list_llvm_symbols(struct worker *worker, struct listing *listing, struct bytes bitcode)
 {
     if (!bytes_start_with(bitcode, "BC") && bitcode.size >= WRAPPER_SIZE)
-        bitcode = slice(bitcode, read32(bitcode.data + 8), read32(bitcode.data + 12));
+        bitcode = slice_bytes(bitcode, read32(bitcode.data + 8), read32(bitcode.data + 12));
     struct bytes table = find_blob(bitcode, BLOCK_OF_SYMBOLS), strings = find_blob(bitcode, BLOCK_OF_STRINGS);
     if (table.size < HEADER_SIZE)
         return "the bitcode has no symbol table";
-    struct bytes entries = slice(table, read32(table.data + SYMBOLS_AT),
-                                 (uint64_t)read32(table.data + SYMBOLS_AT + 4) * ENTRY_SIZE);
+    struct bytes entries = slice_bytes(table, read32(table.data + SYMBOLS_AT),
+                                       (uint64_t)read32(table.data + SYMBOLS_AT + 4) * ENTRY_SIZE);
     listing->target = read_string(worker, strings, table.data + TRIPLE_AT);
     for (size_t at = 0; entries.data && at < entries.size; at += ENTRY_SIZE) {
         uint32_t flags = read32(entries.data + at + FLAGS_AT);

@@ -1,11 +1,6 @@
 /* Arguments in a file. */
 #include "format/quoting.h"
 
-static bool is_space(uint8_t byte)
-{
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
 /* Copies one argument to `out` without its quoting, and moves both past it. */
 static void read_argument(struct bytes text, size_t *at, char **out)
 {

@@ -16,11 +16,6 @@ static const uint8_t word_enders[128] = {
     ['|'] = WORD_SYMBOL, ['~'] = WORD_SYMBOL, ['\''] = WORD_SYMBOL, [127] = ANY_WORD,
 };
 
-static bool is_space(uint8_t byte)
-{
-    return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
 void start_scanner(struct text_scanner *scanner, struct worker *worker, const char *name, struct bytes text)
 {
     struct script_source *source = NEW(worker, struct script_source);
