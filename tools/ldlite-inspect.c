@@ -86,6 +86,12 @@ static size_t sequence_length(const unsigned char *text)
     return length;
 }
 
+/* A terminal obeys U+0080 to U+009F as it does the controls of ASCII. */
+static bool is_wide_control(const unsigned char *text)
+{
+    return text[0] == 0xc2 && text[1] >= 0x80 && text[1] <= 0x9f;
+}
+
 /* Names are bytes. One that is a control or is not UTF-8 is escaped, as if it were Latin-1. */
 static void put_escaped(const char *string, bool is_json)
 {
@@ -93,7 +99,7 @@ static void put_escaped(const char *string, bool is_json)
     for (;;) {
         while (*next >= ' ' && *next < 0x7f && !(is_json && (*next == '"' || *next == '\\')))
             next++;
-        size_t length = sequence_length(next);
+        size_t length = is_json || !is_wide_control(next) ? sequence_length(next) : 0;
         next += length;
         if (length > 0)
             continue;

@@ -122,18 +122,18 @@ static bool link_program(const struct command *command, lnk_session *session)
 
 int main(int argument_count, char **arguments)
 {
+    struct printer printer = {TOOL};
     struct command command = {0};
     bool is_understood = parse_arguments(&command, arguments + (argument_count > 0));
     if (!is_understood || command.wants_help || !is_complete(&command)) {
         fputs(USAGE, stdout);
-        return is_understood && command.wants_help ? EXIT_SUCCESS : EX_USAGE;
+        return is_understood && command.wants_help ? finish_printing(&printer, LNK_OK) : EX_USAGE;
     }
-    struct printer printer = {TOOL};
     lnk_session *session = new_printing_session(&printer);
     lnk_session_set_diagnostic_handler(session, print_like_tameld, &printer);
     bool has_linked = session && link_program(&command, session);
     lnk_session_free(session);
     if (!has_linked)
         printf("fatal: failed to link %s\n", command.output);
-    return has_linked ? EXIT_SUCCESS : EXIT_FAILURE;
+    return finish_printing(&printer, LNK_OK) == 0 && has_linked ? EXIT_SUCCESS : EXIT_FAILURE;
 }
