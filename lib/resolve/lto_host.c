@@ -55,17 +55,25 @@ static int look_in_module(struct dl_phdr_info *module, size_t size, void *contex
     return 0;
 }
 
+/* Debian keeps libraries one level deeper than others do, as in lib/x86_64-linux-gnu. */
+static bool is_in_folder_below_lib(const char *path)
+{
+    const char *end = memrchr(path, '/', (size_t)(strrchr(path, '/') - path));
+    return end && end - path >= 4 && memcmp(end - 4, "/lib", 4) == 0;
+}
+
 /* Seen from the file that holds this code, the host is where a build folder or a moved installation has it.
  * One that belongs to another user may have been planted, as in /tmp. */
 static const char *find_host_program(struct worker *worker)
 {
-    static const char folders[][20] = {"../tools/libexec", "../libexec/liblink"};
+    static const char folders[][24] = {"../tools/libexec", "../libexec/liblink", "../../libexec/liblink"};
     struct module_search search = {(uintptr_t)find_host_program, "/proc/self/exe"};
     dl_iterate_phdr(look_in_module, &search);
     char own_path[PATH_MAX];
     struct stat own, found;
     bool is_known = realpath(search.path, own_path) && stat(own_path, &own) == 0;
-    for (size_t index = 0; is_known && index < COUNT_OF(folders); index++) {
+    size_t count = is_known ? COUNT_OF(folders) - !is_in_folder_below_lib(own_path) : 0;
+    for (size_t index = 0; index < count; index++) {
         const char *folder = path_beside(worker, own_path, folders[index]);
         const char *path = format_string(worker, "%s/" PLUGIN_HOST_NAME, folder);
         if (lstat(path, &found) == 0 && found.st_uid == own.st_uid)

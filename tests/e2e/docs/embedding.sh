@@ -25,8 +25,6 @@ expect_output hello ./a.out
 
 rm a.out
 snippet plugin >plugin.c
-# This installation is not where it was configured to be.
-echo "lnk_symtab_set_option(symtab, \"plugin-host\", \"$DIR/ldlite-plugin-host\");" >>plugin.c
 snippet bytes-to-program | sed '/^lnk_symtab_new/r plugin.c' | host
 clang -flto=thin -c hello.c
 ./host <hello.o
