@@ -180,6 +180,19 @@ static uint64_t choose_flags(const struct layout *layout, const struct planned_o
     return flags;
 }
 
+/* Tools such as eu-elflint accept RISC-V's global pointer only in relation to .sdata, even an empty one. */
+static bool holds_global_pointer(const struct layout *layout, const struct planned_output *plan)
+{
+    if (layout->link->has_own_layout || !strings_equal(plan->name, ".sdata"))
+        return false;
+    const struct link *link = layout->link;
+    FOR_EACH (statement, &plan->statement->body)
+        if (statement->kind == STATEMENT_SYMBOL &&
+            find_script_symbol(link, link->script->symbols.items[statement->index].name))
+            return true;
+    return false;
+}
+
 void describe_plan(struct worker *worker, struct layout *layout, struct planned_output *plan)
 {
     const struct summary *members = &plan->members;
@@ -194,4 +207,8 @@ void describe_plan(struct worker *worker, struct layout *layout, struct planned_
     bool keeps_empty = plan->flags & SHF_TLS || plan->name[0] != '.' || layout->settings->emit_relocations;
     plan->is_kept =
         members->has_size || members->has_data || plan->moves_dot || (members->count && keeps_empty);
+    if (!plan->is_kept && holds_global_pointer(layout, plan)) {
+        plan->is_kept = true;
+        plan->flags = SHF_ALLOC | SHF_WRITE;
+    }
 }
