@@ -15,9 +15,9 @@ enum library_set {
 
 struct binding {
     struct link *link;
-    bool is_weak_turn;
     atomic_bool *is_used; /* By file id. */
     atomic_bool has_failed;
+    struct id_lists weak; /* The weak references that the walk passed. */
 };
 
 void admit_shared_library(struct worker *worker, struct resolver *resolver, struct file *file)
@@ -68,18 +68,18 @@ bool earlier_library_defines(const struct link *link, const struct symbol *symbo
     return may_import(symbol) && find_in_libraries(link, symbol, position, ALL_LIBRARIES) != NO_CLAIM;
 }
 
-/* A weak reference does not make a library needed, and binds only to one that is. */
 static void bind_symbols(struct worker *worker, void *context, uint32_t first, uint32_t end)
 {
-    (void)worker;
     struct binding *binding = context;
     const struct link *link = binding->link;
-    for (struct symbol *symbol = symbol_at(link, first); symbol < symbol_at(link, end); symbol++) {
-        if (symbol_rank(symbol) != (binding->is_weak_turn ? RANK_WEAK_REFERENCE : RANK_STRONG_REFERENCE) ||
-            !may_import(symbol))
+    for (uint32_t id = first; id < end; id++) {
+        struct symbol *symbol = symbol_at(link, id);
+        enum rank rank = symbol_rank(symbol);
+        if (rank == RANK_WEAK_REFERENCE && may_import(symbol))
+            list_id(worker, &binding->weak, id);
+        if (rank != RANK_STRONG_REFERENCE || !may_import(symbol))
             continue;
-        uint64_t claim = find_in_libraries(link, symbol, NO_POSITION,
-                                           binding->is_weak_turn ? NEEDED_LIBRARIES : ALL_LIBRARIES);
+        uint64_t claim = find_in_libraries(link, symbol, NO_POSITION, ALL_LIBRARIES);
         if (claim == NO_CLAIM) {
             STORE(binding->has_failed, true);
             continue;
@@ -89,20 +89,34 @@ static void bind_symbols(struct worker *worker, void *context, uint32_t first, u
     }
 }
 
-/* Returns whether every reference was met. */
-static bool bind_references(struct worker *worker, struct link *link, bool is_weak_turn)
+/* Binds the strong references that are still open, and returns whether all were met. Lists the weak ones, if
+ * asked to. */
+static bool bind_references(struct worker *worker, struct link *link, id_vector *weak)
 {
-    struct binding binding = {link, is_weak_turn, NEW_ARRAY(worker, atomic_bool, link->files.count)};
+    struct binding binding = {link, NEW_ARRAY(worker, atomic_bool, link->files.count)};
     visit_symbols(worker, link, 4, bind_symbols, &binding);
     FOR_EACH (file, &link->libraries)
         (*file)->is_needed |= LOAD(binding.is_used[(*file)->id]);
+    if (weak)
+        *weak = join_lists(worker, &binding.weak);
     return !LOAD(binding.has_failed);
 }
 
 void bind_strong_references(struct worker *worker, struct resolver *resolver)
 {
     if (resolver->link->libraries.count > 0)
-        bind_references(worker, resolver->link, false);
+        bind_references(worker, resolver->link, NULL);
+}
+
+/* A weak reference does not make a library needed, and binds only to one that is. */
+static void bind_weak_references(struct link *link, id_vector weak)
+{
+    FOR_EACH (id, &weak) {
+        struct symbol *symbol = symbol_at(link, *id);
+        uint64_t claim = find_in_libraries(link, symbol, NO_POSITION, NEEDED_LIBRARIES);
+        if (claim != NO_CLAIM)
+            STORE(symbol->claim, claim);
+    }
 }
 
 static bool is_listed_by_needed_library(const struct link *link, const struct file *library)
@@ -253,17 +267,20 @@ void finish_shared_libraries(struct worker *worker, struct resolver *resolver)
     bool is_program = !makes_shared_library(link);
     bool checks_libraries = choose(link->settings.report_undefined_in_shared, is_program);
     uint32_t named_count = link->position_count;
-    bool is_complete = bind_library_references(link, named_count) || !checks_libraries;
-    if (is_program && !link->settings.no_dependent_libraries)
-        is_complete &= bind_references(worker, link, false);
+    bool follows_lists = is_program && !link->settings.no_dependent_libraries;
+    /* A script's expressions, the members that they pull in and dropped COMDAT groups may all have added
+     * references since bind_strong_references. */
+    id_vector weak;
+    bool is_complete = bind_references(worker, link, &weak) || !follows_lists;
+    is_complete &= bind_library_references(link, named_count) || !checks_libraries;
     if (!is_complete) {
         follow_needed_lists(worker, resolver, ALL_LIBRARIES);
-        if (is_program && !link->settings.no_dependent_libraries)
-            bind_references(worker, link, false);
+        if (follows_lists)
+            bind_references(worker, link, &weak);
         if (checks_libraries)
             list_unmet_references(worker, link);
     }
-    bind_references(worker, link, true);
+    bind_weak_references(link, weak);
     /* A library that only another library lists may refer to the program's symbols too. */
     if (makes_program(link) && !link->settings.export_dynamic)
         follow_needed_lists(worker, resolver, NEEDED_LIBRARIES);
