@@ -26,6 +26,13 @@ ir() {
     "${LTO[@]}" -O2 -c -o "${1%.*}.o" "$@"
 }
 
+# Makes main.o, outer.o and inner.o, of which each calls the next; the program exits with 42.
+ir_chain() {
+    ir main.c <<<'int outer(int); int main(int count, char **values) { return outer(count); }'
+    ir outer.c <<<'int inner(int); int outer(int x) { return inner(x) + 1; }'
+    ir inner.c <<<'int inner(int x) { return x + 40; }'
+}
+
 ir_link() {
     "${LTO[@]}" -O2 "$@"
 }

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The library has a function of this name. */
+#undef fail
+
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define OK(call) ck_assert_msg((call) == LNK_OK, "%s failed: %s", #call, lnk_session_error(session))
 #define FAILS(status, call) ck_assert_int_eq(call, status)
@@ -63,19 +66,32 @@ static inline bool count_down(void *payload, const char *pass)
     return (*(int *)payload)-- > 0;
 }
 
-/* Runs each test with a session of its own, and returns the exit status. */
-static inline int run_tests(const char *name, const TTest *const *tests, size_t count)
+/* Each test that is added to it gets a session of its own. */
+static inline TCase *new_test_case(const char *name)
 {
-    Suite *suite = suite_create(name);
     TCase *all = tcase_create(name);
     tcase_set_timeout(all, 100);
     tcase_add_checked_fixture(all, open_session, close_session);
-    for (size_t index = 0; index < count; index++)
-        tcase_add_test(all, tests[index]);
+    return all;
+}
+
+/* Returns the exit status. */
+static inline int run_test_case(TCase *all)
+{
+    Suite *suite = suite_create("liblink");
     suite_add_tcase(suite, all);
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_NORMAL);
     int failures = srunner_ntests_failed(runner);
     srunner_free(runner);
     return failures != 0;
+}
+
+/* Both at once, for a program with no loops or fixtures of its own. */
+static inline int run_tests(const char *name, const TTest *const *tests, size_t count)
+{
+    TCase *all = new_test_case(name);
+    for (size_t index = 0; index < count; index++)
+        tcase_add_test(all, tests[index]);
+    return run_test_case(all);
 }

@@ -1,9 +1,6 @@
 /* The base library: memory, maps, sorting, text, loops and diagnostics. */
 #include "suite.h"
 
-/* Check has a macro of this name too. */
-#undef fail
-
 #include "api/handles.h"
 #include "base/diagnostic.h"
 #include "base/name_map.h"

@@ -1,4 +1,6 @@
 /* The layer over libbfd and libiberty. */
+#include "suite.h"
+
 #include "api/handles.h"
 #include "bfd/archive_writer.h"
 #include "bfd/demangle.h"
@@ -6,19 +8,11 @@
 #include "bfd/source_line.h"
 #include "format/archive.h"
 
-#include <check.h>
-#include <stdio.h>
-
 #define BYTES(literal) {(const uint8_t *)(literal), sizeof(literal) - 1}
 
 static lnk_status run(call_body *body, const void *context)
 {
-    lnk_session *session;
-    lnk_status status = lnk_session_new(&session);
-    if (status == LNK_OK)
-        status = call_in_session(session, body, (void *)context);
-    lnk_session_free(session);
-    return status;
+    return call_in_session(session, body, (void *)context);
 }
 
 static void expect_bytes(struct bytes actual, struct bytes expected)
@@ -88,8 +82,11 @@ static void check_archive(struct worker *worker, void *context)
 
 static void *write_archives(void *failed)
 {
-    for (int i = 0; i < 50; i++)
-        *(bool *)failed |= run(check_archive, NULL) != LNK_OK;
+    lnk_session *own;
+    *(bool *)failed = lnk_session_new(&own) != LNK_OK;
+    for (int i = 0; own && i < 50; i++)
+        *(bool *)failed |= call_in_session(own, check_archive, NULL) != LNK_OK;
+    lnk_session_free(own);
     return NULL;
 }
 
@@ -166,17 +163,10 @@ START_TEST(source_lines_are_found)
 
 int main(void)
 {
-    TCase *tests = tcase_create("bfd");
-    tcase_set_timeout(tests, 60);
+    TCase *tests = new_test_case("bfd");
     tcase_add_test(tests, names_are_demangled_within_limits);
     tcase_add_test(tests, archives_have_the_given_index_on_any_thread);
     tcase_add_test(tests, images_are_encoded_within_limits);
     tcase_add_loop_test(tests, source_lines_are_found, 0, COUNT_OF(assembler_flags));
-    Suite *suite = suite_create("bfd");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_NORMAL);
-    int failures = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failures != 0;
+    return run_test_case(tests);
 }

@@ -1,11 +1,6 @@
 /* Import libraries through the public API: the .def grammar, its errors, and the handles' rules. */
-#include <check.h>
-#include <liblink.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "suite.h"
 
-#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define TEXT(literal) {literal, sizeof(literal) - 1}
 
 struct text {
@@ -13,13 +8,11 @@ struct text {
     size_t size;
 };
 
-static lnk_session *session;
 static lnk_implib *ours, *model;
 
 /* `model` is LIBRARY shop, EXPORTS f, g @2 NONAME, d DATA. */
 static void set_up(void)
 {
-    ck_assert_int_eq(lnk_session_new(&session), LNK_OK);
     ck_assert_int_eq(lnk_implib_new(&ours, session, LNK_COFF_X86_64, 0), LNK_OK);
     ck_assert_int_eq(lnk_implib_new(&model, session, LNK_COFF_X86_64, 0), LNK_OK);
     ck_assert_int_eq(lnk_implib_set_dll_name(model, "shop.dll"), LNK_OK);
@@ -30,7 +23,6 @@ static void set_up(void)
 
 static void tear_down(void)
 {
-    lnk_session_free(session);
     lnk_implib_free(ours);
     lnk_implib_free(model);
 }
@@ -169,27 +161,16 @@ START_TEST(damaged_libraries_get_a_status)
     free(copy);
 }
 
-static void *allocate_until_none_left(void *left, size_t size)
-{
-    return (*(int *)left)-- > 0 ? malloc(size) : NULL;
-}
-
-static void release(void *payload, void *block, size_t size)
-{
-    (void)payload, (void)size;
-    free(block);
-}
-
 START_TEST(running_out_of_memory_is_a_status)
 {
     lnk_status status = LNK_ERROR_MEMORY;
-    for (int allowed = 0; status == LNK_ERROR_MEMORY; allowed++) {
-        int left = allowed;
+    for (size_t allowed = 0; status == LNK_ERROR_MEMORY; allowed++) {
+        struct budget budget = {allowed};
         lnk_session *poor;
         lnk_implib *implib = NULL;
         struct text bytes;
         char name[32];
-        status = lnk_session_new_with_allocator(&poor, allocate_until_none_left, release, &left);
+        status = lnk_session_new_with_allocator(&poor, take_block, return_block, &budget);
         if (status == LNK_OK)
             status = lnk_implib_new(&implib, poor, LNK_COFF_ARM64, 0);
         if (status == LNK_OK)
@@ -200,27 +181,21 @@ START_TEST(running_out_of_memory_is_a_status)
             status = identify(poor, bytes.data, bytes.size, name);
         lnk_implib_free(implib);
         lnk_session_free(poor);
+        ck_assert_uint_eq(budget.bytes_held, 0);
     }
     ck_assert_int_eq(status, LNK_OK);
 }
 
 int main(void)
 {
-    TCase *tests = tcase_create("implib");
-    tcase_set_timeout(tests, 60);
+    TCase *tests = new_test_case("implib");
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_loop_test(tests, spellings_agree, 0, COUNT_OF(spellings));
+    tcase_add_loop_test(tests, spellings_agree, 0, COUNT(spellings));
     tcase_add_loop_test(tests, utf16_is_read, 0, 4);
-    tcase_add_loop_test(tests, faults_are_placed_and_change_nothing, 0, COUNT_OF(faults));
+    tcase_add_loop_test(tests, faults_are_placed_and_change_nothing, 0, COUNT(faults));
     tcase_add_test(tests, conflicting_ordinals_are_refused);
     tcase_add_test(tests, misuse_is_refused);
     tcase_add_test(tests, damaged_libraries_get_a_status);
     tcase_add_test(tests, running_out_of_memory_is_a_status);
-    Suite *suite = suite_create("implib");
-    suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_NORMAL);
-    int failures = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failures != 0;
+    return run_test_case(tests);
 }

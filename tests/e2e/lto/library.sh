@@ -3,9 +3,7 @@
 
 for kind in gcc-slim clang-full; do
     use_lto $kind
-    ir main.c <<<'int outer(int); int main(int count, char **values) { return outer(count); }'
-    ir outer.c <<<'int inner(int); int outer(int x) { return inner(x) + 1; }'
-    ir inner.c <<<'int inner(int x) { return x + 40; }'
+    ir_chain
     compile other.c <<<'int outer(int x) { return 7; }'
     "$LD" --static-library -o libinner.lto.a inner.o
     "$LD" --static-library -o libouter.lto.a outer.o -L. --no-bundle -linner

@@ -3,10 +3,8 @@
 
 for kind in gcc-slim clang-full; do
     use_lto $kind
-    ir outer.c <<<'int inner(void); int outer(void) { return inner() + 2; }'
-    ir inner.c <<<'int inner(void) { return 20; }'
-    ir main.c <<<'int inner(void), outer(void); int main(void) { return inner() + outer(); }'
+    ir_chain
     ir_link -r -o both.o outer.o inner.o
-    ir_link -o prog main.o both.o
+    ir_link -o prog main.o both.o -Wl,--require-defined=inner
     expect_status 42 run ./prog
 done
