@@ -88,6 +88,18 @@ clang++-22 -fuse-ld=lld -Wl,-S -DLAST={} -x c "$SOURCES/chain.c" -x none "$OUT" 
 "$OUT.program"
 """
 
+BUILD_LINKER = """
+g++ $(llvm-config-22 --cxxflags) -c "$SOURCES/linker.cc"
+llvm=$(llvm-config-22 --libdir)
+g++ -B"$SHIM" linker.o -Wl,--start-group "$llvm"/liblld[A-Z]*.a "$llvm"/libLLVM*.a \\
+    "$llvm"/libPolly.a "$llvm"/libPollyISL.a -Wl,--end-group -lz -lzstd -l:libz3.so.4 -l:libxml2.so.2
+"""
+# The program is bitcode, so that the linker's code generator runs too.
+LINKER_CHECK = """
+clang-22 -O2 -flto -fuse-ld=lld --ld-path="$OUT" "$SOURCES/hello.c" -o "$OUT.program"
+"$OUT.program"
+"""
+
 # The last of the kernel's three links. Its archives are thin, so the recording gets ones with absolute paths.
 LINK_LINUX = """
 folder=${XDG_CACHE_HOME:-$HOME/.cache}/liblink/linux
@@ -103,6 +115,13 @@ LINUX_CHECK = """
 readelf -h "$OUT" | grep -q 'Entry point address: *0x1000000$'
 readelf -SW "$OUT" | grep -q rela.init.text
 nm "$OUT" | grep ' _text$'
+"""
+BOOK_CHECK = """
+mkdir -p "$OUT.book/src"
+echo '- [Answer](answer.md)' >"$OUT.book/src/SUMMARY.md"
+echo 'It is *42*.' >"$OUT.book/src/answer.md"
+"$OUT" build "$OUT.book"
+grep 'It is' "$OUT.book/book/answer.html"
 """
 
 CXX_DWARF = Workload(
@@ -221,6 +240,31 @@ WORKLOADS = [
         f"cargo rustc --locked --no-default-features --bin fd --manifest-path fd/Cargo.toml -- {RUST_LINK}",
         "hello.rs",
         '"$OUT" --extension rs hello "$SOURCES"',
+    ),
+    Workload(
+        "mdbook",
+        "large",
+        "Debug build of mdBook, PIE",
+        '"$BENCH/../projects/fetch-crate" mdbook 0.5.4 mdbook\n'
+        f"cargo rustc --locked --bin mdbook --manifest-path mdbook/Cargo.toml -- {RUST_LINK}",
+        "<em>42</em>",
+        BOOK_CHECK,
+    ),
+    Workload(
+        "lld-pie",
+        "large",
+        "LLD with all its drivers, from the static LLD and LLVM libraries, PIE",
+        BUILD_LINKER,
+        "hello 42",
+        LINKER_CHECK,
+    ),
+    Workload(
+        "rocksdb",
+        "medium",
+        "A key-value store on the static RocksDB library, PIE",
+        'g++ -B"$SHIM" -O1 "$SOURCES/store.cc" -l:librocksdb.a -lsnappy -lgflags -llz4 -lzstd -lbz2 -lz',
+        "answer=42",
+        'rm -rf "$OUT.store"\n"$OUT" "$OUT.store"',
     ),
     Workload(
         "vmlinux",
