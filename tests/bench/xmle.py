@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 from random import Random
 
-PACKAGES = 200
 SYMBOLS_PER_PACKAGE = 400
 IMPORTS_PER_PACKAGE = 5
 KINDS = [
@@ -99,8 +98,8 @@ def time_once(command: list[str | Path]) -> tuple[float, float]:
     return 1000 * elapsed, 1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
 
 
-def measure(folder: Path, scale: int, options: argparse.Namespace) -> None:
-    paths = generate(folder, PACKAGES * scale)
+def measure(folder: Path, count: int, options: argparse.Namespace) -> None:
+    paths = generate(folder, count)
     output = folder / "out.xmle"
     commands: dict[str, list[str | Path]] = {
         "xmlwf": ["xmlwf", *paths],
@@ -118,24 +117,22 @@ def measure(folder: Path, scale: int, options: argparse.Namespace) -> None:
     for name in commands:
         elapsed, processor = zip(*(times[name] for times in rounds[1:]), strict=True)
         print(
-            f"  {name:12} median {statistics.median(elapsed):6.0f} ms, best {min(elapsed):6.0f} ms,"
-            f" processor {statistics.median(processor):6.0f} ms"
+            f"  {name:12} median {statistics.median(elapsed):7.1f} ms, best {min(elapsed):7.1f} ms,"
+            f" processor {statistics.median(processor):7.1f} ms"
         )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     build = os.environ.get("BUILD", Path(__file__).resolve().parents[2] / "build")
-    parser.add_argument(
-        "scales", nargs="*", type=int, default=[1, 10], help="sizes, in units of 200 packages"
-    )
+    parser.add_argument("counts", nargs="*", type=int, default=[3, 200, 2000], help="numbers of packages")
     parser.add_argument("-b", "--build", type=Path, default=build, help="build folder")
     parser.add_argument("--runs", type=int, default=9, help="timed runs of each command")
     parser.add_argument("--keep", type=Path, help="make the programs in this folder, and leave them")
     options = parser.parse_args()
-    for scale in options.scales:
+    for count in options.counts:
         with tempfile.TemporaryDirectory() as temporary:
-            measure((options.keep or Path(temporary)) / f"scale{scale}", scale, options)
+            measure((options.keep or Path(temporary)) / f"packages{count}", count, options)
 
 
 if __name__ == "__main__":
