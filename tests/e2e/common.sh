@@ -125,8 +125,9 @@ shared_library() {
     cc_link -shared -o "lib$1.so" "$1.o" "${@:2}"
 }
 
-# Prints the flag that a program needs to use this build of the library, if it is a sanitized one.
+# Prints the flag that a program needs to use this build of the library, if it has sanitizers or counts coverage.
 sanitizer_flags() {
+    ! compgen -G "$BUILD/lib/*/*.gcno" >/dev/null || echo --coverage
     needed_libraries "$BUILD/lib/liblink.so" | sed -n 's/^libasan.*/-fsanitize=address,undefined/p'
 }
 

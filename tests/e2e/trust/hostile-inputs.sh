@@ -40,6 +40,11 @@ compile packed.s -Wa,--compress-debug-sections=zlib <<<'.section .debug_info; .z
 set_field packed.o "$(section_offset packed.o .debug_info) + 8" $((1 << 36))
 expect_error 'packed.o.*past the limit' limited packed.o
 
+# Each copy is within the limit for compressed sections, but all of them come to 6 GiB.
+compile dense.s -Wa,--compress-debug-sections=zstd <<<'.section .debug_info; .zero 64 << 20'
+mapfile -t copies < <(repeat 'dense.o\n' 100)
+expect_error 'dense.o.*past the limit' limited "${copies[@]}"
+
 echo 'SECTIONS { .text 0 : { *(.text) } .data 1 << 40 : { *(.data) } }' >apart.ld
 expect_error '4 GiB' limited -T apart.ld data.o --oformat=binary
 
