@@ -26,7 +26,7 @@ struct open_file {
 /* Reads a regular file of known size, or else a stream to its end. */
 static void copy_contents(struct worker *worker, struct open_file *file, bool is_stream, size_t size)
 {
-    struct buffer buffer = {0};
+    struct buffer buffer = {allocate_uncleared(worker, size + 1, 1), 0, size + 1};
     while (is_stream || buffer.size < size) {
         size_t step = is_stream ? STREAM_STEP : size - buffer.size;
         ssize_t count = read(file->descriptor, buffer_extend(worker, &buffer, step), step);
@@ -36,7 +36,7 @@ static void copy_contents(struct worker *worker, struct open_file *file, bool is
         if (count == 0 || file->error)
             break;
     }
-    file->contents = (struct bytes){(const uint8_t *)(buffer.data ? buffer.data : ""), buffer.size};
+    file->contents = (struct bytes){(const uint8_t *)buffer.data, buffer.size};
 }
 
 static void load_contents(struct worker *worker, void *context)

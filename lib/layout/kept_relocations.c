@@ -74,7 +74,7 @@ static struct elf_relocation *write_run(struct worker *worker, const struct layo
                                         uint64_t base, struct elf_relocation *out)
 {
     const struct section *section = section_at(layout, run.section);
-    uint16_t gone = section->flags & SHF_ALLOC ? TARGET_DEAD : choose_tombstone(layout, section).traits;
+    uint16_t gone = section->flags & SHF_ALLOC ? TARGET_DEAD : choose_tombstone(section).traits;
     bool moves =
         section->kind == SECTION_PLAIN && (section->is_edited || section_is_reversed(layout, section));
     for (struct site site = start_site(layout, section, run.first, run.count); site.relocation < site.end;

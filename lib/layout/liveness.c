@@ -169,26 +169,29 @@ static void walk_from_roots(struct worker *worker, struct walk *walk)
 /* Sorts records that start with a section id and then a second number, and returns them in a new array. */
 static void *sort_records(struct worker *worker, const void *records, uint32_t count, size_t size)
 {
-    struct keyed *order = NEW_ARRAY(worker, struct keyed, count);
+    struct keyed *order = NEW_UNCLEARED_ARRAY(worker, struct keyed, count);
     for (uint32_t index = 0; index < count; index++) {
         const uint8_t *record = (const uint8_t *)records + index * size;
         order[index] = (struct keyed){(uint64_t)read32(record) << 32 | read32(record + 4), index};
     }
     sort_keyed(worker, order, count);
-    uint8_t *sorted = allocate_array(worker, count, size);
+    uint8_t *sorted = allocate_uncleared(worker, count, size);
     for (uint32_t index = 0; index < count; index++)
         memcpy(sorted + index * size, (const uint8_t *)records + order[index].value * size, size);
+    give_back(worker, order, count * sizeof *order);
     return sorted;
 }
 
-static struct scan *join_scanners(struct worker *worker, const struct scanner *scanners)
+static struct scan *join_scanners(struct worker *worker, struct scanner *scanners)
 {
     struct scan *scan = NEW(worker, struct scan);
-    for (const struct scanner *scanner = scanners; scanner < scanners + worker_count(worker); scanner++) {
+    for (struct scanner *scanner = scanners; scanner < scanners + worker_count(worker); scanner++) {
         scan->findings |= scanner->findings;
         APPEND(worker, &scan->needy, &scanner->needy);
         APPEND(worker, &scan->runs, &scanner->runs);
         APPEND(worker, &scan->problems, &scanner->problems);
+        DISCARD(worker, &scanner->runs);
+        DISCARD(worker, &scanner->queue);
     }
     scan->runs.items = sort_records(worker, scan->runs.items, scan->runs.count, sizeof(struct fixup_run));
     scan->problems.items =

@@ -18,7 +18,7 @@ static void write_tombstones(struct worker *worker, const struct layout *layout,
                              int64_t bias)
 {
     (void)worker, (void)bias;
-    uint64_t tombstone = section->flags & SHF_ALLOC ? 0 : choose_tombstone(layout, section).value;
+    uint64_t tombstone = section->flags & SHF_ALLOC ? 0 : choose_tombstone(section).value;
     for (struct site site = start_site(layout, section, first, count);
          tombstone && site.relocation < site.end; site.relocation++) {
         struct form field = {.size =

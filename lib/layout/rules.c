@@ -19,6 +19,7 @@ struct contender {
 struct trie_node {
     struct contender *contenders;
     uint32_t child, sibling;
+    uint32_t child_bytes; /* A bit for each child's byte, modulo 32. */
     uint8_t byte;
     uint8_t file_rule_count;
 };
@@ -42,7 +43,7 @@ static uint32_t find_child(const struct matcher *matcher, uint32_t parent, uint8
     if (parent == DOT_NODE)
         return matcher->after_dot[byte];
     const struct trie_node *nodes = matcher->nodes.items;
-    uint32_t child = nodes[parent].child;
+    uint32_t child = nodes[parent].child_bytes >> byte % 32 & 1 ? nodes[parent].child : 0;
     while (child && nodes[child].byte != byte)
         child = nodes[child].sibling;
     return child;
@@ -57,6 +58,7 @@ static uint32_t make_child(struct worker *worker, struct matcher *matcher, uint3
     PUSH(worker, &matcher->nodes,
          (struct trie_node){.sibling = matcher->nodes.items[parent].child, .byte = byte});
     matcher->nodes.items[parent].child = child;
+    matcher->nodes.items[parent].child_bytes |= 1U << byte % 32;
     if (parent == DOT_NODE)
         matcher->after_dot[byte] = child;
     return child;

@@ -83,6 +83,16 @@ static bool is_root(const struct elf_section *header)
            (header->type >= SHT_INIT_ARRAY && header->type <= SHT_PREINIT_ARRAY);
 }
 
+/* A tombstone of zero would end a list of ranges early. Line tables keep pointing at folded code, for
+ * breakpoints. */
+static uint16_t tombstone_flags(const struct elf_section *header, const char *name)
+{
+    if (header->flags & SHF_ALLOC || !starts_with(name, ".debug_") || strings_equal(name, ".debug_line"))
+        return 0;
+    bool lists_ranges = strings_equal(name, ".debug_ranges") || strings_equal(name, ".debug_loc");
+    return SECTION_SHUNS_FOLDED | (lists_ranges ? SECTION_LISTS_RANGES : 0);
+}
+
 static bool is_mergeable(const struct section *section, const struct elf_section *header)
 {
     return (section->flags & (SHF_MERGE | SHF_WRITE | SHF_TLS | SECTION_ZEROED)) == SHF_MERGE &&
@@ -143,7 +153,7 @@ static void read_section(struct reading *reading, uint32_t index)
     section->index = index;
     section->rule = match.rule;
     section->flags =
-        section_flags_of(header->type, header->flags) |
+        section_flags_of(header->type, header->flags) | tombstone_flags(header, name) |
         (match.is_kept || is_root(header) ? SECTION_KEPT : 0) |
         (header->flags & ELF_FLAG_X86_64_LARGE && file->elf.header->machine == EM_X86_64 ? SECTION_LARGE : 0);
     fill_contents(reading, section, header, name != given_name);

@@ -327,7 +327,9 @@ void create_targets(struct worker *worker, struct layout *layout)
     find_bounded_sections(worker, layout);
     struct binding binding = {layout};
     visit_symbols(worker, link, 3, bind_other_globals, &binding);
-    layout->root_symbols = join_lists(worker, &binding.roots);
+    keyed_vector roots = sort_by_claim(worker, link, join_lists(worker, &binding.roots));
+    FOR_EACH (root, &roots)
+        PUSH(worker, &layout->root_symbols, (uint32_t)root->value);
     for (const struct placed_file *placed = layout->files; placed < layout->files + link->files.count;
          placed++)
         APPEND(worker, &layout->root_symbols, &placed->root_symbols);

@@ -89,8 +89,9 @@ uint64_t section_offset_address(const struct layout *layout, const struct sectio
         return section->address + offset;
     if (section->kind == SECTION_MERGED)
         return section_is_live(section) && layout->merging
-                   ? merged_address(layout->sections.items, &layout->merging->sections.items[section->detail],
-                                    offset)
+                   ? address_in_piece(layout->sections.items,
+                                      piece_at(&layout->merging->sections.items[section->detail], offset),
+                                      offset)
                    : 0;
     if (section->kind == SECTION_FRAMES)
         return section->address + frame_offset(layout, section, offset);

@@ -24,6 +24,8 @@ enum section_state {
 enum section_flag {
     SECTION_ELF_FLAGS =
         SHF_WRITE | SHF_ALLOC | SHF_EXECINSTR | SHF_MERGE | SHF_STRINGS | SHF_LINK_ORDER | SHF_TLS,
+    SECTION_SHUNS_FOLDED = 0x100, /* These two choose a debug section's tombstone. */
+    SECTION_LISTS_RANGES = 0x200,
     SECTION_ZEROED = 0x1000, /* SHT_NOBITS */
     SECTION_TYPED = 0x2000,  /* Neither SHT_PROGBITS nor SHT_NOBITS; ask section_type. */
     SECTION_LARGE = 0x4000,  /* It may lie beyond the reach of ordinary code. */
@@ -216,8 +218,8 @@ struct layout {
     keyed_vector folded; /* A folded section and its survivor. */
     struct target *targets;
     uint32_t first_local_target, target_count;
-    id_vector root_symbols;      /* Exported or named by the user; in no repeatable order, like the next. */
-    id_vector outside_symbols;   /* Those that objects refer to but do not define. */
+    id_vector root_symbols;      /* Exported or named by the user. */
+    id_vector outside_symbols;   /* Those that objects refer to but do not define; in no repeatable order. */
     id_vector *bounded_sections; /* For each linker symbol, the sections that it is the start or stop of. */
     VECTOR(struct link_warning) warnings;
     uint64_t relocation_total;

@@ -31,24 +31,22 @@ struct merging {
     VECTOR(struct merged_section) sections;
 };
 
-/* An offset outside the section counts from the nearest piece. References tend to come in the order of the
- * pieces, so the next ones are fetched early. */
-ALWAYS_INLINE uint64_t merged_address(const struct section *sections, const struct merged_section *merged,
-                                      uint64_t offset)
+/* An offset outside the section counts from the nearest piece. */
+ALWAYS_INLINE const struct piece *piece_at(const struct merged_section *merged, uint64_t offset)
 {
     uint32_t within = (uint32_t)offset;
     if (UNLIKELY(offset >= merged->input_size))
         within = (int64_t)offset < 0 ? 0 : merged->input_size - 1;
-    uint64_t index;
-    if (LIKELY(merged->words)) {
-        const struct piece_word *word = &merged->words[within / 64];
-        __builtin_prefetch((const char *)word + 512);
-        index = word->rank + (uint64_t)__builtin_popcountll(word->starts << (63 - within % 64)) - 1;
-    } else {
-        index = within / merged->entry_size;
-    }
-    const struct piece *piece = &merged->pieces[index];
-    __builtin_prefetch((const char *)piece + 512);
+    if (UNLIKELY(!merged->words))
+        return &merged->pieces[within / merged->entry_size];
+    const struct piece_word *word = &merged->words[within / 64];
+    return &merged
+                ->pieces[word->rank + (uint64_t)__builtin_popcountll(word->starts << (63 - within % 64)) - 1];
+}
+
+ALWAYS_INLINE uint64_t address_in_piece(const struct section *sections, const struct piece *piece,
+                                        uint64_t offset)
+{
     uint64_t place = LOAD(piece->place);
     return sections[place >> 32].address + (uint32_t)place + (offset - piece->start);
 }

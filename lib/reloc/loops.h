@@ -228,21 +228,16 @@ ALWAYS_INLINE void apply_to_loaded(const struct machine *machine, struct worker 
     }
 }
 
-/* What debug information holds in place of the address of code that is gone. Zero would end a list of
- * ranges early, so those get one. Line tables keep pointing at folded code, for breakpoints. */
+/* What debug information holds in place of the address of code that is gone, and the targets that get it. */
 struct tombstone {
     uint16_t traits;
     uint64_t value;
 };
 
-static inline struct tombstone choose_tombstone(const struct layout *layout, const struct section *section)
+static inline struct tombstone choose_tombstone(const struct section *section)
 {
-    const char *name = section_name(layout, section);
-    bool is_debug = starts_with(name, ".debug_");
-    return (struct tombstone){
-        .traits = TARGET_DEAD | (is_debug && !strings_equal(name, ".debug_line") ? TARGET_FOLDED : 0),
-        .value = strings_equal(name, ".debug_ranges") || strings_equal(name, ".debug_loc"),
-    };
+    return (struct tombstone){TARGET_DEAD | (section->flags & SECTION_SHUNS_FOLDED ? TARGET_FOLDED : 0),
+                              (section->flags & SECTION_LISTS_RANGES) != 0};
 }
 
 enum {
@@ -260,27 +255,39 @@ ALWAYS_INLINE bool store_address(uint8_t *field, bool is_short, uint64_t value)
     return true;
 }
 
-/* Applies references to merged strings. Returns the first that it cannot, or NULL. */
-static inline const struct elf_relocation *apply_string_offsets(const struct site *site, uint32_t type_32,
-                                                                const struct elf_relocation *const *deferred,
-                                                                size_t count, uint8_t *restrict out)
+/* A reference into a merged section, on its way to being applied. */
+struct deferred {
+    const struct elf_relocation *relocation;
+    uint64_t offset;
+    union {
+        uint32_t section;
+        const struct piece *piece;
+    };
+};
+
+/* Returns the first that it cannot apply, or NULL. `merged` is the section that the last one named. */
+ALWAYS_INLINE const struct elf_relocation *apply_deferred(const struct layout *layout, uint32_t type_32,
+                                                          struct deferred *deferred, size_t count,
+                                                          struct merged_section *merged,
+                                                          uint8_t *restrict out)
 {
-    const struct section *sections = site->layout->sections.items;
-    const struct target *locals = site->layout->targets + site->placed->first_local;
-    struct merged_section merged = {0};
-    for (size_t at = 0; at < count; at++) {
-        const struct elf_relocation *relocation = deferred[at];
-        const struct target *target = &locals[relocation->symbol];
-        if (UNLIKELY(target->section != merged.section)) {
-            if (sections[target->section].kind != SECTION_MERGED)
-                return relocation;
-            merged = site->layout->merging->sections.items[sections[target->section].detail];
+    const struct section *sections = layout->sections.items;
+    size_t found = 0;
+    for (; found < count; found++) {
+        if (UNLIKELY(deferred[found].section != merged->section)) {
+            const struct section *section = &sections[deferred[found].section];
+            if (section->kind != SECTION_MERGED)
+                break;
+            *merged = layout->merging->sections.items[section->detail];
         }
-        uint64_t value = merged_address(sections, &merged, target->value + (uint64_t)relocation->addend);
-        if (!store_address(out + relocation->offset, relocation->type == type_32, value))
-            return relocation;
+        deferred[found].piece = piece_at(merged, deferred[found].offset);
+        __builtin_prefetch(deferred[found].piece);
     }
-    return NULL;
+    for (const struct deferred *next = deferred; next < deferred + found; next++)
+        if (!store_address(out + next->relocation->offset, next->relocation->type == type_32,
+                           address_in_piece(sections, next->piece, next->offset)))
+            return next->relocation;
+    return found < count ? deferred[found].relocation : NULL;
 }
 
 /* Nearly all relocations of debug sections store a local symbol's address in 4 or 8 bytes. This applies
@@ -290,7 +297,9 @@ static inline const struct elf_relocation *apply_local_addresses(const struct si
                                                                  uint32_t type_64, struct tombstone tombstone,
                                                                  uint8_t *restrict out)
 {
-    const struct elf_relocation *relocation = site->relocation, *deferred[DEFERRED_LIMIT];
+    const struct elf_relocation *relocation = site->relocation;
+    struct deferred deferred[DEFERRED_LIMIT];
+    struct merged_section merged = {0};
     const struct target *locals = site->layout->targets + site->placed->first_local;
     uint32_t local_count = site->placed->first_global;
     uint64_t offset_limit = site->input_size - min_u64(site->input_size, 7);
@@ -309,10 +318,16 @@ static inline const struct elf_relocation *apply_local_addresses(const struct si
             value = target->traits & tombstone.traits ? tombstone.value : value;
             if (!store_address(out + relocation->offset, type == type_32, value))
                 break;
-            deferred[count] = relocation;
+            deferred[count].relocation = relocation;
+            deferred[count].offset = value;
+            deferred[count].section = target->section;
+            __builtin_prefetch(
+                (const void *)((uintptr_t)merged.words +
+                               (target->traits & TARGET_PIECEWISE ? value : 0) / 64 * sizeof *merged.words));
             count += (target->traits & TARGET_PIECEWISE) != 0;
         }
-        const struct elf_relocation *unusual = apply_string_offsets(site, type_32, deferred, count, out);
+        const struct elf_relocation *unusual =
+            apply_deferred(site->layout, type_32, deferred, count, &merged, out);
         if (unusual || relocation < end || end == site->end)
             return unusual ? unusual : relocation;
     }
@@ -322,7 +337,7 @@ static inline const struct elf_relocation *apply_local_addresses(const struct si
 ALWAYS_INLINE void apply_to_unloaded(const struct machine *machine, struct worker *worker, struct site *site,
                                      uint8_t *out)
 {
-    struct tombstone tombstone = choose_tombstone(site->layout, site->section);
+    struct tombstone tombstone = choose_tombstone(site->section);
     const struct arch *arch = site->layout->arch;
     for (; (site->relocation = apply_local_addresses(site, arch->absolute_32, arch->dynamic.absolute,
                                                      tombstone, out)) < site->end;

@@ -58,10 +58,11 @@ static void sort_into_buckets(struct worker *worker, struct dynamic_tables *tabl
         starts[symbol->hash % tables->bucket_count + 1]++;
     for (uint32_t bucket = 1; bucket < tables->bucket_count; bucket++)
         starts[bucket] += starts[bucket - 1];
-    struct dynamic_symbol *sorted = NEW_ARRAY(worker, struct dynamic_symbol, tables->symbols.count);
+    struct dynamic_symbol *sorted = NEW_UNCLEARED_ARRAY(worker, struct dynamic_symbol, tables->symbols.count);
     memcpy(sorted, tables->symbols.items, tables->first_hashed * sizeof *sorted);
     for (const struct dynamic_symbol *symbol = first; symbol < end; symbol++)
         sorted[starts[symbol->hash % tables->bucket_count]++] = *symbol;
+    give_back(worker, tables->symbols.items, tables->symbols.capacity * sizeof *sorted);
     tables->symbols.items = sorted;
     tables->symbols.capacity = tables->symbols.count;
 }
@@ -80,20 +81,16 @@ static void add_imports(struct worker *worker, const struct layout *layout, uint
 void choose_dynamic_symbols(struct worker *worker, struct layout *layout)
 {
     struct dynamic_tables *tables = layout->dynamic;
-    id_vector exported = {0};
-    FOR_EACH (id, &layout->root_symbols)
-        if (layout->targets[*id].traits & TARGET_EXPORTED)
-            PUSH(worker, &exported, *id);
-    keyed_vector exports = sort_by_claim(worker, layout->link, exported);
-    RESERVE(worker, &tables->symbols, exports.count + layout->slots->sets.count);
+    RESERVE(worker, &tables->symbols, layout->root_symbols.count + layout->slots->sets.count);
     PUSH(worker, &tables->symbols, (struct dynamic_symbol){0});
     add_imports(worker, layout, 0);
     tables->first_hashed = tables->symbols.count;
     add_imports(worker, layout, NEED_CANONICAL_PLT);
     FOR_EACH (copy, &layout->slots->copied_symbols)
         PUSH(worker, &tables->symbols, (struct dynamic_symbol){.target = copy->target, .copy = copy});
-    FOR_EACH (export, &exports)
-        PUSH(worker, &tables->symbols, (struct dynamic_symbol){.target = (uint32_t)export->value});
+    FOR_EACH (id, &layout->root_symbols)
+        if (layout->targets[*id].traits & TARGET_EXPORTED)
+            PUSH(worker, &tables->symbols, (struct dynamic_symbol){.target = *id});
 
     parallel_for(worker, part_count(tables), (uint64_t)tables->symbols.count * 80, name_symbols, layout);
     tables->bucket_count = (tables->symbols.count - tables->first_hashed) / SYMBOLS_PER_BUCKET + 1;
