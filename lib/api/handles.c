@@ -3,6 +3,8 @@
 
 #include "base/diagnostic.h"
 
+#include <stdio.h>
+
 static void run_out_of_memory(struct worker *worker, void *context)
 {
     (void)context;
@@ -65,6 +67,22 @@ lnk_status refuse_misuse(struct lnk_session *session, const char *message)
     if (session)
         call_in_session(session, report_misuse, (void *)&message);
     return LNK_ERROR_MISUSE;
+}
+
+lnk_status refuse_null_in(lnk_session *session, const char *function)
+{
+    char message[96];
+    snprintf(message, sizeof message, "%s was given a null pointer", function);
+    return refuse_misuse(session, message);
+}
+
+lnk_status check_index(lnk_session *session, size_t index, size_t count)
+{
+    if (index < count)
+        return LNK_OK;
+    char message[96];
+    snprintf(message, sizeof message, "index %zu is not below the count, %zu", index, count);
+    return refuse_misuse(session, message);
 }
 
 lnk_status return_struct(void *theirs, const void *ours, size_t size)

@@ -6,7 +6,6 @@ library_sources += files(
   'inspection.c',
   'invocation.c',
   'layout.c',
-  'links.c',
   'module.c',
   'options.c',
   'output.c',

@@ -71,11 +71,16 @@ static void claim_space(struct worker *worker, struct output_file *file)
 }
 
 /* Whether the path leads to a device or a pipe, or names an open descriptor as /dev/stdout does. */
-static bool is_stream(const char *path)
+static bool is_stream(struct worker *worker, const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || starts_with(path, "/dev/fd/") ||
-                                        starts_with(path, "/dev/std") || starts_with(path, "/proc/self/fd/"));
+    if (stat(path, &status) == 0)
+        return !S_ISREG(status.st_mode) || starts_with(path, "/dev/fd/") || starts_with(path, "/dev/std") ||
+               starts_with(path, "/proc/self/fd/");
+    /* A passing fault must not get a device replaced by a file. */
+    if (errno == ENOMEM || errno == EIO)
+        fail_with_errno(worker, "create", path);
+    return false;
 }
 
 struct output_file *create_output_file(struct worker *worker, const char *path, uint64_t size,
@@ -84,7 +89,7 @@ struct output_file *create_output_file(struct worker *worker, const char *path, 
     struct output_file *file = add_cleanup(worker, &worker->call->scratch, discard, sizeof *file);
     file->path = path;
     file->size = size;
-    if (!is_stream(path)) {
+    if (!is_stream(worker, path)) {
         open_temporary(worker, file, mode);
         claim_space(worker, file);
         return file;

@@ -1,7 +1,9 @@
 /* Copies sections into place and relocates them. */
 #include "emit/contents.h"
 
+#include "base/diagnostic.h"
 #include "base/mapped_files.h"
+#include "format/compression.h"
 #include "model/arch.h"
 #include "reloc/prefetch.h"
 #include "synth/frames.h"
@@ -40,13 +42,26 @@ static void reverse_words(uint8_t *words, uint64_t size)
     }
 }
 
+static void unpack_section(struct worker *worker, const struct layout *layout, const struct section *section,
+                           uint8_t *out)
+{
+    const struct file *file = section_file(layout, section);
+    const char *problem =
+        expand_section(worker, elf_contents(&file->elf, section_header(layout, section)), out, section->size);
+    if (problem)
+        fail_in_input(worker, &file->input, "section %s: %s", section_name(layout, section), problem);
+}
+
 void write_section(struct worker *worker, const struct layout *layout, const struct section *section,
                    uint8_t *out)
 {
     if (UNLIKELY(section->flags & SECTION_ZEROED)) {
         memset(out, 0, section->size);
     } else if (LIKELY(section->kind == SECTION_PLAIN && !section->is_edited)) {
-        memcpy(out, section->data, section->size);
+        if (UNLIKELY(section->flags & SECTION_PACKED))
+            unpack_section(worker, layout, section, out);
+        else
+            memcpy(out, section->data, section->size);
         if (section->relocation_count > 0)
             layout->arch->apply(worker, layout, section, out, 0, section->relocation_count, 0);
         if (UNLIKELY(section_is_reversed(layout, section)))
@@ -180,7 +195,9 @@ void write_span(struct worker *worker, const struct layout *layout, const struct
         write_section(worker, layout, section, out + (start - span->start));
         done = start + section->size;
         if (section->kind == SECTION_PLAIN || section->kind == SECTION_MERGED)
-            spend_input(worker, &data, section_file(layout, section), section->data, section->size);
+            spend_input(worker, &data, section_file(layout, section), section->data,
+                        section->flags & SECTION_PACKED ? section_header(layout, section)->size
+                                                        : section->size);
         if (section->relocation_count > 0 && !(section->flags & SHF_WRITE))
             spend_input(worker, &relocations, section_file(layout, section), section->relocations,
                         section->relocation_count * sizeof *section->relocations);

@@ -19,8 +19,8 @@ enum {
 /* Whether a section's bytes are those of its input, but for relocations. */
 static inline bool section_is_copied(const struct layout *layout, const struct section *section)
 {
-    return section->kind == SECTION_PLAIN && !section->is_edited && !(section->flags & SECTION_ZEROED) &&
-           !section_is_reversed(layout, section);
+    return section->kind == SECTION_PLAIN && !section->is_edited &&
+           !(section->flags & (SECTION_ZEROED | SECTION_PACKED)) && !section_is_reversed(layout, section);
 }
 
 /* Where a slice starts within its section. */

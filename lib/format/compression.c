@@ -22,30 +22,52 @@ static bool inflate(struct worker *worker, struct bytes from, void *to, size_t s
     return result == LIBDEFLATE_SUCCESS;
 }
 
-static const char *expand(struct worker *worker, struct bytes *contents, size_t header_size, bool is_zlib,
+static const char *check_expansion(struct worker *worker, size_t packed_size, uint64_t size)
+{
+    uint64_t excess = size - min_u64(size, packed_size * EXPANSION_LIMIT);
+    bool is_past =
+        excess > FREE_EXPANSION ||
+        (excess > 0 && atomic_fetch_add(&worker->call->free_expansion, excess) + excess > FREE_EXPANSION);
+    return is_past ? "it claims to expand past the limit for compressed sections" : NULL;
+}
+
+static const char *expand(struct worker *worker, struct bytes packed, bool is_zlib, uint8_t *out,
                           uint64_t size)
 {
-    struct bytes packed = {contents->data + header_size, contents->size - header_size};
-    uint64_t excess = size - min_u64(size, packed.size * EXPANSION_LIMIT);
-    if (excess > FREE_EXPANSION ||
-        (excess > 0 && atomic_fetch_add(&worker->call->free_expansion, excess) + excess > FREE_EXPANSION))
-        return "it claims to expand past the limit for compressed sections";
-    uint8_t *plain = allocate_uncleared(worker, size, 1);
-    bool is_whole = is_zlib ? inflate(worker, packed, plain, size)
-                            : ZSTD_decompress(plain, size, packed.data, packed.size) == size;
-    *contents = (struct bytes){plain, size};
+    bool is_whole = is_zlib ? inflate(worker, packed, out, size)
+                            : ZSTD_decompress(out, size, packed.data, packed.size) == size;
     return is_whole ? NULL : "its compressed data is damaged";
+}
+
+const char *check_compressed_section(struct worker *worker, struct bytes contents)
+{
+    const struct elf_compression *header = (const struct elf_compression *)contents.data;
+    if (contents.size < sizeof *header)
+        return "its compression header is cut short";
+    if (header->type != ELFCOMPRESS_ZLIB && header->type != ELF_COMPRESS_ZSTD)
+        return "it is compressed by an unknown method";
+    return check_expansion(worker, contents.size - sizeof *header, header->size);
+}
+
+const char *expand_section(struct worker *worker, struct bytes contents, uint8_t *out, uint64_t size)
+{
+    const struct elf_compression *header = (const struct elf_compression *)contents.data;
+    return expand(worker, (struct bytes){(const uint8_t *)(header + 1), contents.size - sizeof *header},
+                  header->type == ELFCOMPRESS_ZLIB, out, size);
 }
 
 const char *decompress_section(struct worker *worker, struct bytes *contents, uint64_t *alignment)
 {
-    if (contents->size < sizeof(struct elf_compression))
-        return "its compression header is cut short";
-    const struct elf_compression *header = (const struct elf_compression *)contents->data;
-    if (header->type != ELFCOMPRESS_ZLIB && header->type != ELF_COMPRESS_ZSTD)
-        return "it is compressed by an unknown method";
+    struct bytes packed = *contents;
+    const char *problem = check_compressed_section(worker, packed);
+    if (problem)
+        return problem;
+    const struct elf_compression *header = (const struct elf_compression *)packed.data;
+    uint64_t size = header->size;
+    uint8_t *plain = allocate_uncleared(worker, size, 1);
+    *contents = (struct bytes){plain, size};
     *alignment = header->alignment;
-    return expand(worker, contents, sizeof *header, header->type == ELFCOMPRESS_ZLIB, header->size);
+    return expand_section(worker, packed, plain, size);
 }
 
 /* The header is "ZLIB" and the size, highest byte first. Without it the section is not compressed. */
@@ -53,7 +75,14 @@ const char *decompress_old_section(struct worker *worker, struct bytes *contents
 {
     if (contents->size < 12 || !bytes_start_with(*contents, "ZLIB"))
         return NULL;
-    return expand(worker, contents, 12, true, __builtin_bswap64(read64(contents->data + 4)));
+    struct bytes packed = {contents->data + 12, contents->size - 12};
+    uint64_t size = __builtin_bswap64(read64(contents->data + 4));
+    const char *problem = check_expansion(worker, packed.size, size);
+    if (problem)
+        return problem;
+    uint8_t *plain = allocate_uncleared(worker, size, 1);
+    *contents = (struct bytes){plain, size};
+    return expand(worker, packed, true, plain, size);
 }
 
 const char *find_debug_name(const char *old_name)

@@ -5,6 +5,12 @@
 
 /* Each returns NULL, or what is wrong with the section. */
 const char *decompress_section(struct worker *worker, struct bytes *contents, uint64_t *alignment);
+
+/* The same in two steps, for expanding straight into the output. The contents start with a struct
+ * elf_compression, which gives the size. */
+const char *check_compressed_section(struct worker *worker, struct bytes contents);
+const char *expand_section(struct worker *worker, struct bytes contents, uint8_t *out, uint64_t size);
+
 const char *decode_compact_relocations(struct worker *worker, struct bytes *contents);
 
 /* Before SHF_COMPRESSED, GNU tools marked a compressed section by calling it .zdebug_NAME. */

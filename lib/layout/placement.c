@@ -11,7 +11,7 @@ static bool is_placed(const struct section *section)
 
 static void match_own_sections(struct layout *layout)
 {
-    for (uint32_t id = layout->first_common; id < layout->sections.count; id++) {
+    for (uint32_t id = layout->first_anchor; id < layout->sections.count; id++) {
         struct section *section = section_at(layout, id);
         if (is_placed(section))
             section->rule = match_section(layout, section).rule;

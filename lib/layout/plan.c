@@ -183,7 +183,7 @@ static uint64_t choose_flags(const struct layout *layout, const struct planned_o
 /* Tools such as eu-elflint accept RISC-V's global pointer only in relation to .sdata, even an empty one. */
 static bool holds_global_pointer(const struct layout *layout, const struct planned_output *plan)
 {
-    if (layout->link->has_own_layout || !strings_equal(plan->name, ".sdata"))
+    if (layout->link->script->replaces_default || !strings_equal(plan->name, ".sdata"))
         return false;
     const struct link *link = layout->link;
     FOR_EACH (statement, &plan->statement->body)

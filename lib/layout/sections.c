@@ -100,12 +100,28 @@ static bool is_mergeable(const struct section *section, const struct elf_section
            section->size % header->entry_size == 0;
 }
 
+/* Whether a compressed section can wait to be expanded where it is written, since nothing reads it earlier.
+ */
+static bool can_stay_packed(const struct layout *layout, const struct elf_section *header)
+{
+    return (header->flags & (SHF_COMPRESSED | SHF_ALLOC | SHF_EXECINSTR | SHF_MERGE)) == SHF_COMPRESSED &&
+           header->type == SHT_PROGBITS && !layout->settings->gdb_index && !layout->arch->write_edited;
+}
+
 static void fill_contents(const struct reading *reading, struct section *section,
                           const struct elf_section *header, bool has_old_name)
 {
     struct bytes contents = elf_contents(&reading->file->elf, header);
     uint64_t alignment = header->alignment;
-    if (UNLIKELY(header->flags & SHF_COMPRESSED || has_old_name)) {
+    if (UNLIKELY(can_stay_packed(reading->layout, header))) {
+        const char *problem = check_compressed_section(reading->worker, contents);
+        if (problem)
+            reject(reading, section->index, problem);
+        const struct elf_compression *compression = (const struct elf_compression *)contents.data;
+        contents.size = compression->size;
+        alignment = compression->alignment;
+        section->flags |= SECTION_PACKED;
+    } else if (UNLIKELY(header->flags & SHF_COMPRESSED || has_old_name)) {
         const char *problem = header->flags & SHF_COMPRESSED
                                   ? decompress_section(reading->worker, &contents, &alignment)
                                   : decompress_old_section(reading->worker, &contents);

@@ -64,7 +64,7 @@ static void check_loadable(struct worker *worker, const struct link *link)
     if (link->arch != own)
         fail(worker, LNK_ERROR_BAD_INPUT, "cannot load code for %s into a process for %s",
              elf_machine_name(link->arch->machine), elf_machine_name(own->machine));
-    if (link->has_own_layout)
+    if (link->script->replaces_default)
         fail(worker, LNK_ERROR_UNSUPPORTED, "a linker script cannot say where a module goes");
 }
 

@@ -26,10 +26,11 @@ enum section_flag {
         SHF_WRITE | SHF_ALLOC | SHF_EXECINSTR | SHF_MERGE | SHF_STRINGS | SHF_LINK_ORDER | SHF_TLS,
     SECTION_SHUNS_FOLDED = 0x100, /* These two choose a debug section's tombstone. */
     SECTION_LISTS_RANGES = 0x200,
-    SECTION_ZEROED = 0x1000, /* SHT_NOBITS */
-    SECTION_TYPED = 0x2000,  /* Neither SHT_PROGBITS nor SHT_NOBITS; ask section_type. */
-    SECTION_LARGE = 0x4000,  /* It may lie beyond the reach of ordinary code. */
-    SECTION_KEPT = 0x8000,   /* A root of liveness. */
+    SECTION_PACKED = SHF_COMPRESSED, /* Its data is still compressed. */
+    SECTION_ZEROED = 0x1000,         /* SHT_NOBITS */
+    SECTION_TYPED = 0x2000,          /* Neither SHT_PROGBITS nor SHT_NOBITS; ask section_type. */
+    SECTION_LARGE = 0x4000,          /* It may lie beyond the reach of ordinary code. */
+    SECTION_KEPT = 0x8000,           /* A root of liveness. */
 };
 
 /* A chunk of the output: an input section, or something of the linker's that is placed like one. Id zero is

@@ -219,7 +219,6 @@ struct link {
     bool is_dynamic;       /* It has a .dynamic section. */
     bool relocates_itself; /* It starts in our stub, which applies its relocations. */
     bool has_dynamic_list;
-    bool has_own_layout;     /* A script of the user places the image. */
     const char *interpreter; /* Or NULL. */
 };
 

@@ -97,15 +97,14 @@ static void decide_how_to_start(struct link *link)
         needs_library |= (*file)->is_needed;
     bool is_pie = settings->output_kind == LNK_OUTPUT_PIE;
     bool reads_dynamic = LOAD(symbol_at(link, find_symbol(link, "_DYNAMIC"))->flags) & SYMBOL_REFERENCED;
-    link->has_own_layout = link->script->replaces_default;
     link->is_position_independent = is_pie || makes_shared_library(link);
     if (makes_program(link) && !settings->no_interpreter && (is_pie || needs_library))
         link->interpreter = settings->interpreter ? settings->interpreter
                             : needs_library       ? link->arch->interpreter
                                                   : NULL;
-    link->relocates_itself =
-        is_pie && !needs_library &&
-        choose(settings->self_relocate, !link->interpreter && !reads_dynamic && !link->has_own_layout);
+    link->relocates_itself = is_pie && !needs_library &&
+                             choose(settings->self_relocate,
+                                    !link->interpreter && !reads_dynamic && !link->script->replaces_default);
     if (link->relocates_itself)
         link->interpreter = NULL;
     link->is_dynamic = (needs_library && !makes_module(link)) ||

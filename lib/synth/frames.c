@@ -6,6 +6,7 @@
 #include "base/name_map.h"
 #include "model/arch.h"
 #include "reloc/prefetch.h"
+#include "script/script.h"
 
 enum {
     RECORD_HEADER_SIZE = 8,
@@ -291,8 +292,8 @@ void add_frame_tables(struct worker *worker, struct layout *layout)
         if (layout->files[file].frames.count > 0)
             framing->first_section = layout->files[file].frames.items[0].section;
     }
-    bool has_index =
-        framing->fde_count > 0 && choose(layout->settings->eh_frame_header, !layout->link->has_own_layout);
+    bool has_index = framing->fde_count > 0 &&
+                     choose(layout->settings->eh_frame_header, !layout->link->script->replaces_default);
     if (had_terminator || has_index || (framing->fde_count > 0 && makes_module(layout->link)))
         add_constant(worker, layout, (struct synthetic){".eh_frame", SHT_PROGBITS, SHF_ALLOC, 4}, TERMINATOR,
                      sizeof TERMINATOR);

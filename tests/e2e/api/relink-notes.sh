@@ -46,5 +46,5 @@ for round in {1..40}; do
     cmp warm cold || fail "round $round differs from a cold link"
     ((RANDOM % 3 == 0)) || install_version "${names[RANDOM % 2]}" $((RANDOM % 3 + 1))
     ((RANDOM % 2)) || sleep 0.03 # Only a file that has stood for a moment is remembered.
-    echo >&"${COPROC[1]}"
+    ((round == 40)) || echo >&"${COPROC[1]}"
 done

@@ -11,3 +11,9 @@ for format in zlib zstd zlib-gnu; do
     expect_no_match '^\.debug.* [A-Z]*C |zdebug' sections prog
     cmp <(readelf --debug-dump=info,macro plain) <(readelf --debug-dump=info,macro prog)
 done
+
+# Damage shows only when the section is written, and the old output still stays.
+cp prog before
+printf 'damage' | dd of=zlib.o bs=1 seek=$(($(section_offset zlib.o .debug_info) + 30)) conv=notrunc status=none
+expect_error 'zlib.o: section .debug_info: its compressed data is damaged' cc_link -o prog zlib.o
+cmp prog before

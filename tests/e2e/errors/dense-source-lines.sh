@@ -16,3 +16,8 @@ sys.stdout.buffer.write(b"ZLIB" + len(plain).to_bytes(8, "big") + zlib.compress(
 llvm-objcopy-22 --update-section .debug_line_str=names --rename-section .debug_line_str=.zdebug_line_str main.o
 expect_match '^\.zdebug_line_str ' sections main.o
 expect_error 'referenced by .*main\.c:3' "$LD" -o prog start.o main.o
+
+compile main.c -gdwarf-4 <<<"$source"$'\nint other(void) {'"$(printf '\n    absent();%.0s' {1..200})"'}'
+"$OBJCOPY" --compress-debug-sections=zlib-gnu main.o
+expect_match '^\.zdebug_line ' sections main.o
+expect_error 'referenced by .*main\.c:3' "$LD" -o prog start.o main.o
