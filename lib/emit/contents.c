@@ -145,6 +145,8 @@ bool slice_is_in_order(const struct layout *layout, const struct span *slice)
 {
     const struct section *section = sliced_section(layout, slice);
     uint64_t start = slice_start(layout, slice), end = start + (slice->end - slice->start);
+    if (end < section->size && end - start < WIDEST_FIELD)
+        return slice->first_part == slice->end_part;
     uint64_t last = end == section->size ? UINT64_MAX : end - WIDEST_FIELD;
     bool is_in_order = true;
     for (uint32_t index = slice->first_part; index < slice->end_part; index++)
