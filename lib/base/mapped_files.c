@@ -198,7 +198,7 @@ static struct mapped_file *find_by_address(struct worker *worker, const void *ad
 struct notebook *notebook_of_file(struct worker *worker, struct bytes contents)
 {
     struct mapped_file *file = find_by_address(worker, contents.data);
-    return file && file->is_settled ? &file->notebook : NULL;
+    return file && file->contents.size == contents.size && file->is_settled ? &file->notebook : NULL;
 }
 
 void forget_pages(struct worker *worker, struct bytes contents, const void *start, size_t size)
