@@ -29,6 +29,8 @@ void drop_group(struct worker *worker, struct file *file, const struct group *gr
         uint32_t member = read32(members.data + offset);
         if (member == 0 || member >= elf->section_count)
             fail_in_input(worker, &file->input, "a section group names a section that does not exist");
+        if (elf->sections[member].type == SHT_GROUP)
+            fail_in_input(worker, &file->input, "a section group holds another group");
         file->dropped_count += !file->dropped[member] && elf_holds_content(elf->sections[member].type);
         file->dropped[member] = true;
     }
