@@ -80,9 +80,11 @@ static struct block *map_block(struct runtime *runtime, size_t size)
     if (wants_huge_pages)
         madvise(base, base_size, MADV_HUGEPAGE);
     struct block *block = (struct block *)align_pointer(base, HUGE_PAGE);
+    uint64_t started = start_page_timer();
     *block = (struct block){.base = base, .base_size = base_size, .is_mapped = true, wants_huge_pages};
     block->end = (char *)block + align_up(size, HUGE_PAGE);
     block->untouched = first_byte(block);
+    stop_page_timer(runtime, started, HUGE_PAGE);
     return block;
 }
 
@@ -134,22 +136,27 @@ static struct block *find_room(struct region *region, size_t size)
     return block;
 }
 
-void populate_memory(struct region *region, void *start, size_t size)
+/* With the memory lock held. */
+static void give_up_slow_pages(struct region *region)
 {
-    struct runtime *runtime = region->runtime;
-    uint64_t started = start_page_timer();
-    size_t lead = (uintptr_t)start % (size_t)getpagesize();
-    madvise((char *)start - lead, lead + size, MADV_POPULATE_WRITE);
-    stop_page_timer(runtime, started, HUGE_PAGE);
-    if (!large_pages_are_slow(runtime))
-        return;
-    pthread_mutex_lock(&runtime->memory_lock);
-    for (struct block *block = region->blocks; block; block = block->next) {
+    for (struct block *block = region->blocks; block && large_pages_are_slow(region->runtime);
+         block = block->next) {
         if (block->wants_huge_pages)
             madvise(block->base, block->base_size, MADV_NOHUGEPAGE);
         block->wants_huge_pages = false;
     }
+}
+
+void populate_memory(struct region *region, void *start, size_t size)
+{
+    struct runtime *runtime = region->runtime;
+    pthread_mutex_lock(&runtime->memory_lock);
+    give_up_slow_pages(region);
     pthread_mutex_unlock(&runtime->memory_lock);
+    uint64_t started = start_page_timer();
+    size_t lead = (uintptr_t)start % (size_t)getpagesize();
+    madvise((char *)start - lead, lead + size, MADV_POPULATE_WRITE);
+    stop_page_timer(runtime, started, HUGE_PAGE);
 }
 
 void populate_ahead(struct region *region, void *memory, size_t size, const void *end)
@@ -197,6 +204,8 @@ static char *take_from_region(struct region *region, size_t size, size_t *dirty)
     char *memory = take_from_gap(region, size);
     struct block *block = memory ? NULL : find_room(region, size);
     if (block) {
+        if (block->wants_huge_pages)
+            give_up_slow_pages(region);
         memory = block->free;
         block->free += size;
         if (block->is_mapped && block->free + HUGE_PAGE > block->untouched &&
