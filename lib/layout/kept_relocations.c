@@ -70,6 +70,25 @@ ALWAYS_INLINE struct elf_relocation translate(struct worker *worker, struct site
     return relocation;
 }
 
+/* Starts to fetch the word that leads to the string that a relocation names or, a while later, its piece. */
+ALWAYS_INLINE void prefetch_string(const struct site *site, const struct elf_relocation *relocation,
+                                   bool has_word)
+{
+    const struct layout *layout = site->layout;
+    if (relocation->symbol >= site->placed->first_global)
+        return;
+    const struct target *target = &layout->targets[site->placed->first_local + relocation->symbol];
+    const struct section *section = section_at(layout, target->section);
+    if (!(target->traits & TARGET_PIECEWISE) || section->kind != SECTION_MERGED)
+        return;
+    const struct merged_section *merged = &layout->merging->sections.items[section->detail];
+    uint64_t offset = target->value + (uint64_t)relocation->addend;
+    if (has_word)
+        __builtin_prefetch(piece_at(merged, offset));
+    else if (merged->words && offset < merged->input_size)
+        __builtin_prefetch(&merged->words[offset / 64]);
+}
+
 static struct elf_relocation *write_run(struct worker *worker, const struct layout *layout, struct run run,
                                         uint64_t base, struct elf_relocation *out)
 {
@@ -79,6 +98,10 @@ static struct elf_relocation *write_run(struct worker *worker, const struct layo
         section->kind == SECTION_PLAIN && (section->is_edited || section_is_reversed(layout, section));
     for (struct site site = start_site(layout, section, run.first, run.count); site.relocation < site.end;
          site.relocation++) {
+        if (!(section->flags & SHF_ALLOC) && site.end - site.relocation > 2 * RELOCATION_LOOKAHEAD) {
+            prefetch_string(&site, &site.relocation[(size_t)2 * RELOCATION_LOOKAHEAD], false);
+            prefetch_string(&site, &site.relocation[RELOCATION_LOOKAHEAD], true);
+        }
         struct elf_relocation relocation = translate(worker, &site, gone);
         relocation.offset = UNLIKELY(moves) ? pointer_address(layout, section, site.relocation->offset)
                                             : base + site.relocation->offset;

@@ -83,16 +83,23 @@ static uint64_t frame_offset(const struct layout *layout, const struct section *
     return section->size;
 }
 
+/* References tend to come in the order of the pieces, so the next ones are fetched early. */
+static uint64_t merged_address(const struct layout *layout, const struct section *section, uint64_t offset)
+{
+    const struct merged_section *merged = &layout->merging->sections.items[section->detail];
+    const struct piece *piece = piece_at(merged, offset);
+    if (merged->words && offset < merged->input_size)
+        __builtin_prefetch((const char *)&merged->words[offset / 64] + 512);
+    __builtin_prefetch((const char *)piece + 512);
+    return address_in_piece(layout->sections.items, piece, offset);
+}
+
 uint64_t section_offset_address(const struct layout *layout, const struct section *section, uint64_t offset)
 {
     if (LIKELY(!section->is_edited))
         return section->address + offset;
     if (section->kind == SECTION_MERGED)
-        return section_is_live(section) && layout->merging
-                   ? address_in_piece(layout->sections.items,
-                                      piece_at(&layout->merging->sections.items[section->detail], offset),
-                                      offset)
-                   : 0;
+        return section_is_live(section) && layout->merging ? merged_address(layout, section, offset) : 0;
     if (section->kind == SECTION_FRAMES)
         return section->address + frame_offset(layout, section, offset);
     return section->address + layout->arch->edited_offset(layout, section, offset);

@@ -39,13 +39,24 @@ PEERS = {
 
 CARGO_INSTALL = ["cargo", "install", "--locked", "--root", str(PEER_PREFIX)]
 
+# Rust 1.99 has these; a nightly before it needs them turned on.
+WILD_FEATURES = (
+    "c_variadic,nonzero_from_str_radix,result_option_map_or_default,"
+    "string_from_utf8_lossy_owned,strip_circumfix,substr_range"
+)
+WITH_NIGHTLY = ["env", "RUSTUP_TOOLCHAIN=nightly", f"RUSTFLAGS=-Zcrate-attr=feature({WILD_FEATURES})"]
+
 # For each peer, the newest first. The latest wild can need a newer Rust than the one at hand.
 INSTALLERS = {
     "mold": [
         [*CARGO_INSTALL, "mold"],
         ["micromamba", "create", "--yes", "--prefix", str(CONDA_PREFIX), "--channel", "conda-forge", "mold"],
     ],
-    "wild": [[*CARGO_INSTALL, "wild-linker"], [*CARGO_INSTALL, "wild-linker@0.10.0"]],
+    "wild": [
+        [*CARGO_INSTALL, "wild-linker"],
+        [*WITH_NIGHTLY, *CARGO_INSTALL, "--ignore-rust-version", "wild-linker@0.11.0"],
+        [*CARGO_INSTALL, "wild-linker@0.10.0"],
+    ],
 }
 
 
