@@ -227,10 +227,10 @@ static void list_global(const struct link *link, struct placed_file *placed, uin
 {
     const struct file *file = placed->file;
     const struct symbol *symbol = symbol_at(link, target_id(placed, index));
-    struct symbol_list *run =
+    struct symbol_list *list =
         symbol_is_localized(link, symbol) ? &placed->listed_locals : &placed->listed_globals;
     size_t length = file->has_versions ? strlen(elf_symbol_name(&file->elf, index)) : symbol->length;
-    run->symbols[run->count++] = (struct listed_symbol){index, section, (uint32_t)length};
+    list->symbols[list->count++] = (struct listed_symbol){index, section, (uint32_t)length};
 }
 
 static void bind_globals(struct worker *worker, struct layout *layout, struct placed_file *placed)
@@ -261,11 +261,11 @@ static void bind_globals(struct worker *worker, struct layout *layout, struct pl
     }
 }
 
-static void keep_run(struct worker *worker, const struct layout *layout, struct symbol_list *run)
+static void keep_list(struct worker *worker, const struct layout *layout, struct symbol_list *list)
 {
     if (layout->settings->strip == STRIP_ALL)
-        run->count = 0;
-    run->symbols = keep_array(worker, run->symbols, run->count, sizeof *run->symbols);
+        list->count = 0;
+    list->symbols = keep_array(worker, list->symbols, list->count, sizeof *list->symbols);
 }
 
 void bind_file_symbols(struct worker *worker, struct layout *layout, struct placed_file *placed)
@@ -275,8 +275,8 @@ void bind_file_symbols(struct worker *worker, struct layout *layout, struct plac
     placed->listed_globals.symbols = room + placed->symbol_count;
     bind_locals(worker, layout, placed);
     bind_globals(worker, layout, placed);
-    keep_run(worker, layout, &placed->listed_locals);
-    keep_run(worker, layout, &placed->listed_globals);
+    keep_list(worker, layout, &placed->listed_locals);
+    keep_list(worker, layout, &placed->listed_globals);
 }
 
 static void bind_other_globals(struct worker *worker, void *context, uint32_t first, uint32_t end)

@@ -106,9 +106,7 @@ static void find_sources(struct worker *worker, struct inquiry *inquiry)
                 (struct source_query){section->index, section->relocations[problem->relocation].offset};
         }
         const struct file *file = layout->files[order[first].key].file;
-        if (find_named_elf_section(&file->elf, ".debug_line") ||
-            find_named_elf_section(&file->elf, ".zdebug_line"))
-            find_source_lines(worker, file->input.bytes, queries + first, end - first);
+        find_source_lines(worker, file->input.bytes, queries + first, end - first);
     }
     for (size_t at = 0; at < count; at++)
         inquiry->missing.items[order[at].value / REFERENCES_SHOWN]
