@@ -16,6 +16,7 @@ enum {
     SMALLEST_MAPPED_BLOCK = 512 << 10,
     LARGEST_SHARED_BLOCK = 64 << 20,
     DEFAULT_CACHE_LIMIT = 512 << 20,
+    FAIR_TIME_FOR_HUGE_PAGE = 1500000, /* In nanoseconds; twice what small pages take. */
 };
 
 #define LARGEST_ALLOCATION ((size_t)1 << 46)
@@ -70,6 +71,11 @@ static char *first_byte(struct block *block)
     return align_pointer((char *)(block + 1), CACHE_LINE);
 }
 
+static bool large_pages_are_slow(const struct runtime *runtime)
+{
+    return atomic_load(&runtime->memory_gauge.steps_down) > 0;
+}
+
 static struct block *map_block(struct runtime *runtime, size_t size)
 {
     size_t base_size = align_up(size, HUGE_PAGE) + HUGE_PAGE;
@@ -84,7 +90,7 @@ static struct block *map_block(struct runtime *runtime, size_t size)
     *block = (struct block){.base = base, .base_size = base_size, .is_mapped = true, wants_huge_pages};
     block->end = (char *)block + align_up(size, HUGE_PAGE);
     block->untouched = first_byte(block);
-    stop_page_timer(runtime, started, HUGE_PAGE);
+    stop_page_timer(&runtime->memory_gauge, started, FAIR_TIME_FOR_HUGE_PAGE);
     return block;
 }
 
@@ -156,7 +162,7 @@ void populate_memory(struct region *region, void *start, size_t size)
     uint64_t started = start_page_timer();
     size_t lead = (uintptr_t)start % (size_t)getpagesize();
     madvise((char *)start - lead, lead + size, MADV_POPULATE_WRITE);
-    stop_page_timer(runtime, started, HUGE_PAGE);
+    stop_page_timer(&runtime->memory_gauge, started, FAIR_TIME_FOR_HUGE_PAGE);
 }
 
 void populate_ahead(struct region *region, void *memory, size_t size, const void *end)

@@ -12,6 +12,7 @@ enum {
     COST_TO_SHARE_LOOP = 8000,
     COST_OF_BATCH = 4000,
     SPIN_TIME = 300000, /* The gap between two loops is usually shorter than a sleep and a wake-up. */
+    LOCK_SPIN_TIME = 1000000,
     STACK_SIZE = 2 << 20,
 };
 
@@ -128,6 +129,17 @@ static void await(struct team *team, atomic_uint *value, unsigned awaited, bool 
         pthread_cond_wait(&team->changed, &team->lock);
     atomic_fetch_sub(&team->sleeper_count, 1);
     pthread_mutex_unlock(&team->lock);
+}
+
+void lock_eagerly(pthread_mutex_t *mutex)
+{
+    for (uint64_t deadline = clock_nanoseconds() + LOCK_SPIN_TIME; clock_nanoseconds() < deadline;) {
+        if (pthread_mutex_trylock(mutex) == 0)
+            return;
+        for (unsigned spin = 0; spin < 16; spin++)
+            relax_processor();
+    }
+    pthread_mutex_lock(mutex);
 }
 
 static void announce(struct team *team)

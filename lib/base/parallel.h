@@ -38,6 +38,9 @@ static inline void list_id(struct worker *worker, struct id_lists *lists, uint32
 /* Empties the lists into one, whose order depends on timing. */
 id_vector join_lists(struct worker *worker, struct id_lists *lists);
 
+/* Locks a mutex that is held for less time than a sleep and a wake-up would take. */
+void lock_eagerly(pthread_mutex_t *mutex);
+
 /* Ends the call's threads. */
 void dismiss_team(struct call *call);
 

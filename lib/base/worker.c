@@ -32,7 +32,7 @@ lnk_status run_call(struct runtime *runtime, struct region *region, call_body *b
     memset(&call, 0, offsetof(struct call, passes));
     call.pass_count = 0;
     call.runtime = runtime;
-    STORE(runtime->page_delay, 0);
+    runtime->memory_gauge = (struct page_gauge){0};
     call.thread_count = runtime->thread_count;
     call.error_limit = DEFAULT_ERROR_LIMIT;
     region_init(&call.scratch, runtime, REGION_SMALL);

@@ -31,6 +31,12 @@ struct mapped_files {
     size_t idle_size;                    /* which take this much. */
 };
 
+/* See large_pages.h. All zeros is a new one. */
+struct page_gauge {
+    _Atomic int64_t delay;
+    atomic_uint steps_down;
+};
+
 /* What the host has given one session. */
 struct runtime {
     lnk_allocate_function *allocate;
@@ -48,9 +54,9 @@ struct runtime {
     atomic_bool cancelled;
     bool copies_inputs;
     bool has_linked;
-    bool isolates_allocations;   /* For tests: each gets a block of its own from the host. */
-    _Atomic uint64_t page_delay; /* During this call; see large_pages.h. */
-    struct block *spare_blocks;  /* Released by one link and kept for the next. */
+    bool isolates_allocations;      /* For tests: each gets a block of its own from the host. */
+    struct page_gauge memory_gauge; /* During this call. */
+    struct block *spare_blocks;     /* Released by one link and kept for the next. */
     struct mapped_files mapped_files;
     pthread_mutex_t memory_lock; /* For those two and for regions; far from what every loop reads. */
     size_t cache_limit;          /* For the spare blocks, and again for the mapped files. */

@@ -105,6 +105,7 @@ static void write_everything(struct worker *worker, struct writer *writer)
                          ? hashed_build_id_size(layout->settings)
                          : 0;
     writer->post.file_size = layout->file_size;
+    writer->post.turn = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     writer->outboxes = NEW_ARRAY(worker, struct outbox, worker_count(worker));
     /* Relocations are nearly always in order, so that is checked only as they are read. If not, we start
      * again. */

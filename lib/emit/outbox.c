@@ -3,25 +3,52 @@
 #include "emit/outbox.h"
 
 #include "base/large_pages.h"
+#include "base/parallel.h"
 
 enum {
     QUEUED_BLOCKS = 4,
-    SMALL_WRITE = 32 << 10 /* The kernel caches a write in pages no larger than the write. */
+    FAIR_TIME_PER_KIB = 1100 /* In nanoseconds; the smallest pages take about 700. */
 };
 
+/* The kernel caches a write in pages no larger than the write, and the smaller a page, the likelier that one
+ * is at hand. Where the smallest are slow too, their size is not the cause. */
+static uint64_t largest_write(const struct post *post)
+{
+    static const uint64_t SIZES[] = {1 << 30, 32 << 10, 8 << 10};
+    unsigned step = atomic_load(&post->gauge.steps_down);
+    return SIZES[step < COUNT_OF(SIZES) ? step : 0];
+}
+
+struct parcel {
+    struct post *post;
+    uint64_t offset;
+    struct bytes bytes;
+};
+
+static void deliver(struct worker *worker, void *context)
+{
+    const struct parcel *parcel = context;
+    struct post *post = parcel->post;
+    uint64_t started = start_page_timer(), largest = largest_write(post);
+    for (uint64_t done = 0, step; done < parcel->bytes.size; done += step) {
+        step = min_u64(largest - (parcel->offset + done) % largest, parcel->bytes.size - done);
+        write_output_range(worker, post->file, parcel->offset + done, parcel->bytes.data + done, step);
+    }
+    stop_page_timer(&post->gauge, started,
+                    max_u64(parcel->bytes.size, post->block_size) / 1024 * FAIR_TIME_PER_KIB);
+}
+
+/* Taking turns here rather than in the kernel keeps the wait out of the timing. */
 void send_directly(struct worker *worker, struct post *post, uint64_t offset, const uint8_t *bytes,
                    uint64_t size)
 {
-    struct runtime *runtime = worker->call->runtime;
-    bool must_wait = atomic_fetch_add(&post->busy_count, 1) > 0;
-    uint64_t started = start_page_timer();
-    for (uint64_t done = 0, step; done < size; done += step) {
-        step = large_pages_are_slow(runtime) ? SMALL_WRITE - (offset + done) % SMALL_WRITE : size;
-        write_output_range(worker, post->file, offset + done, bytes + done, min_u64(step, size - done));
-    }
-    if (!must_wait)
-        stop_page_timer(runtime, started, max_u64(size, post->block_size));
+    atomic_fetch_add(&post->busy_count, 1);
+    lock_eagerly(&post->turn);
+    bool went_well = run_guarded(worker, deliver, &(struct parcel){post, offset, {bytes, size}});
+    pthread_mutex_unlock(&post->turn);
     atomic_fetch_sub(&post->busy_count, 1);
+    if (!went_well)
+        stop(worker, LNK_OK);
 }
 
 static void send_until(struct worker *worker, struct post *post, struct outbox *outbox, uint64_t end)

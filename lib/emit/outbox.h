@@ -9,7 +9,9 @@ struct post {
     struct output_file *file;
     uint64_t block_size; /* A power of two. */
     uint64_t file_size;
-    atomic_uint busy_count; /* Of the workers that are in the kernel, writing. */
+    struct page_gauge gauge;
+    pthread_mutex_t turn;
+    atomic_uint busy_count; /* Of the workers that write, or wait for their turn. */
 };
 
 /* All zeros is an empty one. */

@@ -105,7 +105,8 @@ static void bind_locals(struct worker *worker, struct layout *layout, struct pla
                           elf_symbol_name(&file->elf, index));
         struct target target = defined_target(layout, placed, index, section);
         layout->targets[placed->first_local + index] = target;
-        listed->symbols[listed->count] = (struct listed_symbol){index, target.section};
+        listed->symbols[listed->count] =
+            (struct listed_symbol){index, target.section, file->elf.symbols[index].name};
         listed->count +=
             elf_symbol_type(&file->elf.symbols[index]) != STT_SECTION && !(target.traits & TARGET_DEAD);
         if (file->dropped && file->dropped[section] && is_macro_table(&file->elf, section))
@@ -230,7 +231,8 @@ static void list_global(const struct link *link, struct placed_file *placed, uin
     struct symbol_list *list =
         symbol_is_localized(link, symbol) ? &placed->listed_locals : &placed->listed_globals;
     size_t length = file->has_versions ? strlen(elf_symbol_name(&file->elf, index)) : symbol->length;
-    list->symbols[list->count++] = (struct listed_symbol){index, section, (uint32_t)length};
+    list->symbols[list->count++] =
+        (struct listed_symbol){index, section, file->elf.symbols[index].name, (uint32_t)length};
 }
 
 static void bind_globals(struct worker *worker, struct layout *layout, struct placed_file *placed)

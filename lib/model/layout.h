@@ -99,6 +99,7 @@ _Static_assert(sizeof(struct target) == 16, "four targets fill a cache line");
 struct listed_symbol {
     uint32_t index; /* In its file; for the internal file, a symbol id. */
     uint32_t section;
+    uint32_t name;   /* In its file's string table. */
     uint32_t length; /* Of its name; a local's is measured only once it is chosen. */
 };
 

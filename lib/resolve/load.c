@@ -195,7 +195,7 @@ static uint32_t offered_end(const struct file *file)
                          : file->elf.symbol_count;
 }
 
-static void prefetch_name(const struct file *file, uint32_t index)
+ALWAYS_INLINE void prefetch_name(const struct file *file, uint32_t index)
 {
     __builtin_prefetch((const char *)&file->elf.symbols[index] + 1024);
     const char *name = elf_symbol_name(&file->elf, index);

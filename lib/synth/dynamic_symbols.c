@@ -125,8 +125,8 @@ static struct elf_symbol describe(const struct layout *layout, const struct dyna
 
 /* The order of the hash table is as good as random, so what describes each symbol is fetched in two steps
  * ahead. */
-static void prefetch_symbols(const struct layout *layout, const struct dynamic_symbol *next,
-                             const struct dynamic_symbol *end)
+ALWAYS_INLINE void prefetch_symbols(const struct layout *layout, const struct dynamic_symbol *next,
+                                    const struct dynamic_symbol *end)
 {
     if (end - next <= 2 * LOOKAHEAD)
         return;

@@ -56,21 +56,21 @@ static bool describes_nothing(const struct layout *layout, const struct frame_re
     return (width == 4 ? read32(size) : read64(size)) == 0;
 }
 
-/* `cies` has the offset and index of each CIE so far. */
-static void add_fde(struct worker *worker, const struct layout *layout, struct placed_file *placed,
-                    struct frame_record fde, const keyed_vector *cies, uint64_t cie_offset)
+/* Returns whether the FDE describes anything. `cies` has the offset and index of each CIE so far. */
+static bool attach_fde(struct worker *worker, const struct layout *layout, const struct placed_file *placed,
+                       struct frame_record *fde, const keyed_vector *cies, uint64_t cie_offset)
 {
-    size_t found = find_keyed(cies->items, cies->count, cie_offset);
+    size_t found = cies->count == 1 ? 0 : find_keyed(cies->items, cies->count, cie_offset);
     if (found == cies->count || cies->items[found].key != cie_offset)
         reject(worker, placed, "an FDE points to no CIE");
-    fde.cie = (uint32_t)cies->items[found].value;
-    fde.code = described_code(layout, placed, &fde);
-    if (fde.code == 0 || describes_nothing(layout, &fde))
-        return;
-    struct section *code = section_at(layout, fde.code);
-    fde.next = code->detail;
-    PUSH(worker, &placed->frames, fde);
-    code->detail = placed->frames.count;
+    fde->cie = (uint32_t)cies->items[found].value;
+    fde->code = described_code(layout, placed, fde);
+    if (fde->code == 0 || describes_nothing(layout, fde))
+        return false;
+    struct section *code = section_at(layout, fde->code);
+    fde->next = code->detail;
+    code->detail = placed->frames.count + 1;
+    return true;
 }
 
 static void split_section(struct worker *worker, const struct layout *layout, struct placed_file *placed,
@@ -92,21 +92,21 @@ static void split_section(struct worker *worker, const struct layout *layout, st
         }
         if (size < RECORD_HEADER_SIZE || size > section->size - offset || size % 4 != 0)
             reject(worker, placed, "a record has an impossible length");
-        struct frame_record record = {id, (uint32_t)offset, (uint32_t)size, .cie = placed->frames.count};
+        RESERVE(worker, &placed->frames, 1);
+        struct frame_record *record = &placed->frames.items[placed->frames.count];
+        *record = (struct frame_record){id, (uint32_t)offset, (uint32_t)size, .cie = placed->frames.count};
         while (relocation < section->relocation_count && section->relocations[relocation].offset < offset)
             relocation++;
-        record.first_relocation = relocation;
+        record->first_relocation = relocation;
         while (relocation < section->relocation_count &&
                section->relocations[relocation].offset < offset + size)
             relocation++;
-        record.relocation_count = relocation - record.first_relocation;
+        record->relocation_count = relocation - record->first_relocation;
         uint32_t distance = read32(section->data + offset + 4);
-        if (distance != 0) {
-            add_fde(worker, layout, placed, record, &cies, offset + 4 - distance);
-            continue;
-        }
-        PUSH(worker, &cies, (struct keyed){offset, placed->frames.count});
-        PUSH(worker, &placed->frames, record);
+        if (distance == 0)
+            PUSH(worker, &cies, (struct keyed){offset, placed->frames.count});
+        placed->frames.count +=
+            distance == 0 || attach_fde(worker, layout, placed, record, &cies, offset + 4 - distance);
     }
 }
 

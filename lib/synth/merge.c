@@ -110,7 +110,7 @@ static const struct piece *likely_rival(const struct merger *merger, const struc
     return (slot ^ hash) >> ADDRESS_BITS ? NULL : piece_in(slot);
 }
 
-static void prefetch_bytes(const struct layout *layout, const struct piece *piece)
+ALWAYS_INLINE void prefetch_bytes(const struct layout *layout, const struct piece *piece)
 {
     __builtin_prefetch(piece_bytes(layout, piece));
     __builtin_prefetch(piece_bytes(layout, piece) + 64);

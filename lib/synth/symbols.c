@@ -145,24 +145,22 @@ static struct output_symbol describe_leading(const struct layout *layout,
 }
 
 enum {
-    SYMBOL_LOOKAHEAD = 8
+    SYMBOL_LOOKAHEAD = 12
 };
 
-/* Starts to fetch a symbol's entry and target, and the section of an earlier one. */
-static void prefetch_chosen(const struct layout *layout, const struct placed_file *placed,
-                            const struct symbol_list *run, uint32_t at)
+ALWAYS_INLINE void prefetch_chosen(const struct layout *layout, const struct placed_file *placed,
+                                   const struct listed_symbol *chosen)
 {
-    if (placed->file->kind != FILE_OBJECT)
-        return;
-    if (at < run->count) {
-        uint32_t index = run->symbols[at].index, id = target_id(placed, index);
-        __builtin_prefetch(&placed->file->elf.symbols[index]);
-        __builtin_prefetch(&layout->targets[id]);
-        __builtin_prefetch(symbol_at(layout->link, index < placed->first_global ? 0 : id));
-    }
-    if (at - SYMBOL_LOOKAHEAD < run->count)
-        __builtin_prefetch(section_at(
-            layout, layout->targets[target_id(placed, run->symbols[at - SYMBOL_LOOKAHEAD].index)].section));
+    uint32_t id = target_id(placed, chosen->index);
+    __builtin_prefetch(&placed->file->elf.symbols[chosen->index]);
+    __builtin_prefetch(&layout->targets[id]);
+    __builtin_prefetch(section_at(layout, chosen->section));
+    __builtin_prefetch(symbol_at(layout->link, chosen->index < placed->first_global ? 0 : id));
+}
+
+static const char *listed_name(const struct file *file, const struct listed_symbol *listed)
+{
+    return string_at(file->elf.symbol_names, listed->name);
 }
 
 static void write_symbols(struct worker *worker, const struct layout *layout,
@@ -173,10 +171,9 @@ static void write_symbols(struct worker *worker, const struct layout *layout,
     const struct symbol_list *run = &tables->runs[part];
     const struct placed_file *placed = &tables->layout->files[part % tables->file_count];
     uint32_t name = (uint32_t)tables->name_offsets[part];
-    for (uint32_t at = 0; at < 2 * SYMBOL_LOOKAHEAD; at++)
-        prefetch_chosen(tables->layout, placed, run, at);
-    for (uint32_t at = 0; at < run->count; at++) {
-        prefetch_chosen(tables->layout, placed, run, at + 2 * SYMBOL_LOOKAHEAD);
+    for (uint32_t at = 0, ahead = placed->file->kind == FILE_OBJECT ? 0 : run->count; at < run->count; at++) {
+        for (; ahead < min_u64(run->count, at + SYMBOL_LOOKAHEAD); ahead++)
+            prefetch_chosen(layout, placed, &run->symbols[ahead]);
         const struct leading_symbol *leading = leading_symbol(layout, part, at);
         struct output_symbol symbol = leading ? describe_leading(layout, leading)
                                               : describe_chosen(tables, part, run->symbols[at].index);
@@ -196,27 +193,29 @@ static void write_names(struct worker *worker, const struct layout *layout, cons
     const struct symbol_tables *tables = synthetic->context;
     const struct symbol_list *run = &tables->runs[part];
     const struct file *file = layout->files[part % tables->file_count].file;
-    for (uint32_t at = 0; file->kind == FILE_OBJECT && at < run->count; at++)
-        __builtin_prefetch(&file->elf.symbols[run->symbols[at].index]);
-    for (const struct listed_symbol *chosen = run->symbols; chosen < run->symbols + run->count; chosen++) {
-        const struct leading_symbol *leading = leading_symbol(layout, part, (size_t)(chosen - run->symbols));
+    for (uint32_t at = 0, ahead = file->kind == FILE_OBJECT ? 0 : run->count; at < run->count; at++) {
+        for (; ahead < min_u64(run->count, at + SYMBOL_LOOKAHEAD); ahead++)
+            prefetch_range(listed_name(file, &run->symbols[ahead]), run->symbols[ahead].length, 256);
+        const struct listed_symbol *chosen = &run->symbols[at];
+        const struct leading_symbol *leading = leading_symbol(layout, part, at);
         const char *name = leading                       ? leading->name
                            : file->kind == FILE_INTERNAL ? symbol_at(layout->link, chosen->index)->name
-                                                         : elf_symbol_name(&file->elf, chosen->index);
-        if (file->kind == FILE_OBJECT && run->symbols + run->count - chosen > SYMBOL_LOOKAHEAD)
-            prefetch_range(elf_symbol_name(&file->elf, chosen[SYMBOL_LOOKAHEAD].index),
-                           chosen[SYMBOL_LOOKAHEAD].length, 256);
+                                                         : listed_name(file, chosen);
         memcpy(out, name, chosen->length);
         out += chosen->length + 1;
     }
 }
 
+static bool is_retained(const struct symbol_tables *tables, const char *name, size_t length)
+{
+    return !tables->retained || length == 0 || name_map_find(tables->retained, name, length) != NAME_ABSENT;
+}
+
 static void keep_symbol(const struct symbol_tables *tables, struct symbol_list *run, uint32_t index,
                         const char *name, size_t length)
 {
-    if (tables->retained && length > 0 && name_map_find(tables->retained, name, length) == NAME_ABSENT)
-        return;
-    run->symbols[run->count++] = (struct listed_symbol){index, .length = (uint32_t)length};
+    if (is_retained(tables, name, length))
+        run->symbols[run->count++] = (struct listed_symbol){index, .length = (uint32_t)length};
 }
 
 static bool wants_local(const struct layout *layout, uint32_t target, const char *name)
@@ -232,7 +231,9 @@ static bool wants_local(const struct layout *layout, uint32_t target, const char
 static void keep_live_symbols(const struct layout *layout, struct symbol_list *run)
 {
     uint32_t count = 0;
-    for (uint32_t at = 0; at < run->count; at++) {
+    for (uint32_t at = 0, ahead = 0; at < run->count; at++) {
+        for (; ahead < min_u64(run->count, at + 2 * SYMBOL_LOOKAHEAD); ahead++)
+            __builtin_prefetch(section_at(layout, run->symbols[ahead].section));
         uint8_t state = LOAD(section_at(layout, run->symbols[at].section)->state);
         run->symbols[count] = run->symbols[at];
         count += state == SECTION_LIVE || state == SECTION_FOLDED;
@@ -243,18 +244,23 @@ static void keep_live_symbols(const struct layout *layout, struct symbol_list *r
 static void keep_wanted_symbols(const struct symbol_tables *tables, const struct placed_file *placed,
                                 struct symbol_list *run)
 {
-    const struct elf_file *elf = &placed->file->elf;
-    const struct listed_symbol *end = run->symbols + run->count;
-    for (const struct listed_symbol *listed = run->symbols; listed < end && listed->index < elf->first_global;
-         listed++)
-        __builtin_prefetch(elf_symbol_name(elf, listed->index));
-    run->count = 0;
-    for (const struct listed_symbol *listed = run->symbols; listed < end; listed++) {
-        bool is_global = listed->index >= elf->first_global;
-        const char *name = is_global && !tables->retained ? "" : elf_symbol_name(elf, listed->index);
-        if (is_global || wants_local(tables->layout, placed->first_local + listed->index, name))
-            keep_symbol(tables, run, listed->index, name, is_global ? listed->length : strlen(name));
+    uint32_t count = 0;
+    for (uint32_t at = 0, ahead = 0; at < run->count; at++) {
+        for (; ahead < min_u64(run->count, at + SYMBOL_LOOKAHEAD) &&
+               run->symbols[ahead].index < placed->first_global;
+             ahead++)
+            prefetch_range(listed_name(placed->file, &run->symbols[ahead]), 64, 128);
+        struct listed_symbol listed = run->symbols[at];
+        const char *name = listed_name(placed->file, &listed);
+        if (listed.index < placed->first_global) {
+            if (!wants_local(tables->layout, placed->first_local + listed.index, name))
+                continue;
+            listed.length = (uint32_t)strlen(name);
+        }
+        if (is_retained(tables, name, listed.length))
+            run->symbols[count++] = listed;
     }
+    run->count = count;
 }
 
 static void choose_from_file(struct worker *worker, void *context, uint32_t part)
