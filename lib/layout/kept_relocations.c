@@ -8,19 +8,22 @@
 #include "reloc/loops.h"
 
 enum {
-    RELOCATIONS_PER_PART = 4096,
-    PREFETCH_DISTANCE = 4
+    RELOCATIONS_PER_PART = 4096
 };
 
-/* Some of one section's relocations. The runs of an .eh_frame are whole. */
-struct run {
-    uint32_t section, first, count;
+/* A place in an output section's relocations. Those of an .eh_frame are never parted. */
+struct cursor {
+    uint32_t member, relocation;
 };
 
 struct table {
-    VECTOR(struct run) runs;
-    id_vector first_runs; /* Of each part, with one more at the end, like the next. */
-    VECTOR(uint64_t) offsets;
+    const char *name;
+    uint32_t output, first_member;
+    uint32_t part_count;
+    uint64_t size;
+    struct cursor
+        *starts; /* Of each part, with one more at the end, like the next. NULL if it is written whole. */
+    uint64_t *offsets;
 };
 
 struct keeper {
@@ -43,7 +46,7 @@ static struct elf_relocation refer_to_nothing(struct worker *worker, const struc
 }
 
 /* `gone` holds the traits of the targets that count as gone. The offset is left to the caller. */
-ALWAYS_INLINE struct elf_relocation translate(struct worker *worker, struct site *site, uint16_t gone)
+static struct elf_relocation translate(struct worker *worker, struct site *site, uint16_t gone)
 {
     static const struct form NO_FIELD = {BASE_NONE};
     const struct layout *layout = site->layout;
@@ -57,11 +60,10 @@ ALWAYS_INLINE struct elf_relocation translate(struct worker *worker, struct site
     if (relocation.symbol == 0)
         return relocation;
     relocation.symbol = kept->symbol_indices[site->target_id];
-    if (relocation.symbol != 0 && !(gone & TARGET_FOLDED))
-        return relocation;
-    if (site->target->traits & gone)
+    bool has_own_symbol = relocation.symbol > kept->leading.count;
+    if (site->target->traits & gone && (!has_own_symbol || gone & TARGET_FOLDED))
         return refer_to_nothing(worker, site);
-    if (relocation.symbol != 0)
+    if (has_own_symbol)
         return relocation;
     uint32_t output = section_at(layout, site->target->section)->output;
     relocation.symbol = kept->section_symbols[output];
@@ -70,44 +72,76 @@ ALWAYS_INLINE struct elf_relocation translate(struct worker *worker, struct site
     return relocation;
 }
 
-/* Starts to fetch the word that leads to the string that a relocation names or, a while later, its piece. */
-ALWAYS_INLINE void prefetch_string(const struct site *site, const struct elf_relocation *relocation,
-                                   bool has_word)
+/* Does what `translate` would, for as long as the targets have symbols or are gone from debug information,
+ * and returns the first relocation that it leaves. Until their pieces are found, addends lack their
+ * addresses. */
+static const struct elf_relocation *translate_plain(const struct site *site, uint16_t gone, uint64_t base,
+                                                    struct deferrals *deferrals,
+                                                    struct elf_relocation *restrict out)
 {
     const struct layout *layout = site->layout;
-    if (relocation->symbol >= site->placed->first_global)
-        return;
-    const struct target *target = &layout->targets[site->placed->first_local + relocation->symbol];
-    const struct section *section = section_at(layout, target->section);
-    if (!(target->traits & TARGET_PIECEWISE) || section->kind != SECTION_MERGED)
-        return;
-    const struct merged_section *merged = &layout->merging->sections.items[section->detail];
-    uint64_t offset = target->value + (uint64_t)relocation->addend;
-    if (has_word)
-        __builtin_prefetch(piece_at(merged, offset));
-    else if (merged->words && offset < merged->input_size)
-        __builtin_prefetch(&merged->words[offset / 64]);
+    const struct kept_relocations kept = *layout->kept_relocations;
+    const struct placed_file *placed = site->placed;
+    const struct elf_relocation *next = site->relocation,
+                                *end = next + min_u64((uint64_t)(site->end - next), DEFERRED_LIMIT);
+    bool is_loaded = site->section->flags & SHF_ALLOC, has_addresses = !makes_object(layout->link);
+    size_t count = 0;
+    for (struct elf_relocation *result = out; next < end; next++, result++) {
+        if (next->symbol - 1 >= placed->symbol_count - 1 || placed->symbol_count == 0 ||
+            next->offset > site->input_size)
+            break;
+        __builtin_prefetch((const char *)next + 1536);
+        uint32_t id = target_id(placed, next->symbol), symbol = kept.symbol_indices[id];
+        const struct target *target = &layout->targets[id];
+        if (target->traits & gone && !is_loaded) {
+            *result = (struct elf_relocation){.offset = base + next->offset};
+            continue;
+        }
+        if (symbol == 0)
+            break;
+        uint64_t addend = (uint64_t)next->addend;
+        if (symbol <= kept.leading.count) {
+            count += defer_if_piecewise(deferrals, count, next, target, target->value + addend);
+            addend = target->traits & TARGET_PIECEWISE ? 0 : target->value + addend;
+            addend -=
+                has_addresses ? layout->outputs.items[kept.leading.items[symbol - 1].output].address : 0;
+        }
+        *result = (struct elf_relocation){
+            .offset = base + next->offset, .type = next->type, .symbol = symbol, .addend = (int64_t)addend};
+    }
+    size_t found = find_deferred_pieces(layout, deferrals, count);
+    for (const struct deferred *deferred = deferrals->items; deferred < deferrals->items + found;
+         deferred++) {
+        struct elf_relocation *result = out + (deferred->relocation - site->relocation);
+        result->addend =
+            (int64_t)((uint64_t)result->addend +
+                      address_in_piece(layout->sections.items, deferred->piece, deferred->offset));
+    }
+    return found < count ? deferrals->items[found].relocation : next;
 }
 
-static struct elf_relocation *write_run(struct worker *worker, const struct layout *layout, struct run run,
-                                        uint64_t base, struct elf_relocation *out)
+static void write_run(struct worker *worker, const struct layout *layout, const struct section *section,
+                      uint32_t first, uint32_t count, uint64_t base, struct elf_relocation *out)
 {
-    const struct section *section = section_at(layout, run.section);
     uint16_t gone = section->flags & SHF_ALLOC ? TARGET_DEAD : choose_tombstone(section).traits;
     bool moves =
         section->kind == SECTION_PLAIN && (section->is_edited || section_is_reversed(layout, section));
-    for (struct site site = start_site(layout, section, run.first, run.count); site.relocation < site.end;
+    /* Where code shrinks, a batch would often stop at a reference into it. */
+    bool is_plain = !moves && !layout->arch->write_edited;
+    struct deferrals deferrals;
+    deferrals.merged = (struct merged_section){0};
+    struct site site = start_site(layout, section, first, count);
+    for (const struct elf_relocation *start = site.relocation; site.relocation < site.end;
          site.relocation++) {
-        if (!(section->flags & SHF_ALLOC) && site.end - site.relocation > 2 * RELOCATION_LOOKAHEAD) {
-            prefetch_string(&site, &site.relocation[(size_t)2 * RELOCATION_LOOKAHEAD], false);
-            prefetch_string(&site, &site.relocation[RELOCATION_LOOKAHEAD], true);
-        }
+        if (is_plain)
+            site.relocation = translate_plain(&site, gone, base, &deferrals, out + (site.relocation - start));
+        if (site.relocation == site.end)
+            return;
         struct elf_relocation relocation = translate(worker, &site, gone);
-        relocation.offset = UNLIKELY(moves) ? pointer_address(layout, section, site.relocation->offset)
-                                            : base + site.relocation->offset;
-        *out++ = relocation;
+        relocation.offset = moves ? pointer_address(layout, section, site.relocation->offset)
+                                  : base + site.relocation->offset;
+        out[site.relocation - start] = relocation;
     }
-    return out;
 }
 
 /* Returns how many relocations the written records of an .eh_frame have, and with `out` writes them. */
@@ -123,7 +157,7 @@ static uint32_t visit_frames(struct worker *worker, const struct layout *layout,
         if (!record->is_written)
             continue;
         if (out)
-            write_run(worker, layout, (struct run){id, record->first_relocation, record->relocation_count},
+            write_run(worker, layout, section, record->first_relocation, record->relocation_count,
                       section->address + record->output_offset - record->offset, out + count);
         count += record->relocation_count;
     }
@@ -134,80 +168,88 @@ static void write_table(struct worker *worker, const struct layout *layout, cons
                         uint32_t part, uint8_t *out)
 {
     const struct table *table = synthetic->context;
+    const id_vector *members = &layout->outputs.items[table->output].members;
+    struct cursor at = table->starts ? table->starts[part] : (struct cursor){0},
+                  end = table->starts ? table->starts[part + 1] : (struct cursor){members->count};
     struct elf_relocation *next = (struct elf_relocation *)out;
-    const struct run *end = table->runs.items + table->first_runs.items[part + 1];
-    for (const struct run *run = table->runs.items + table->first_runs.items[part]; run < end; run++) {
-        if (end - run > 2 * PREFETCH_DISTANCE) {
-            __builtin_prefetch(section_at(layout, run[2 * PREFETCH_DISTANCE].section));
-            __builtin_prefetch(section_at(layout, run[PREFETCH_DISTANCE].section)->relocations);
+    for (; at.member < end.member + (end.relocation > 0); at = (struct cursor){at.member + 1}) {
+        prefetch_sections(layout, members->items + at.member, members->count - at.member, false);
+        const struct section *section = section_at(layout, members->items[at.member]);
+        uint32_t count =
+            (at.member == end.member ? end.relocation : section->relocation_count) - at.relocation;
+        if (section->kind == SECTION_FRAMES) {
+            next += visit_frames(worker, layout, members->items[at.member], next);
+        } else if (section->kind == SECTION_PLAIN && count > 0) {
+            write_run(worker, layout, section, at.relocation, count, section->address, next);
+            next += count;
         }
-        const struct section *section = section_at(layout, run->section);
-        if (section->kind == SECTION_FRAMES)
-            next += visit_frames(worker, layout, run->section, next);
-        else
-            next = write_run(worker, layout, *run, section->address, next);
     }
 }
 
-static void list_runs(struct worker *worker, const struct layout *layout, const struct output_section *output,
-                      struct table *table)
+static uint32_t count_relocations(struct worker *worker, const struct layout *layout, uint32_t id)
 {
-    RESERVE(worker, &table->runs, output->members.count);
-    FOR_EACH (id, &output->members) {
-        const struct section *section = section_at(layout, *id);
-        if (section->kind == SECTION_FRAMES) {
-            struct run run = {*id, 0, visit_frames(worker, layout, *id, NULL)};
-            if (run.count > 0)
-                PUSH(worker, &table->runs, run);
+    const struct section *section = section_at(layout, id);
+    return section->kind == SECTION_FRAMES  ? visit_frames(worker, layout, id, NULL)
+           : section->kind == SECTION_PLAIN ? section->relocation_count
+                                            : 0;
+}
+
+/* Every part but the last has at least RELOCATIONS_PER_PART. */
+static void cut_table(struct worker *worker, const struct layout *layout, struct table *table, uint64_t total)
+{
+    const id_vector *members = &layout->outputs.items[table->output].members;
+    table->starts = NEW_ARRAY(worker, struct cursor, total / RELOCATIONS_PER_PART + 2);
+    table->offsets = NEW_ARRAY(worker, uint64_t, total / RELOCATIONS_PER_PART + 2);
+    uint64_t done = 0, cut = RELOCATIONS_PER_PART;
+    for (uint32_t member = 0; member < members->count; member++) {
+        uint32_t id = members->items[member], count = count_relocations(worker, layout, id);
+        bool stays_whole = section_at(layout, id)->kind == SECTION_FRAMES;
+        for (; count > 0 && (cut <= done || (cut < done + count && !stays_whole));
+             cut += RELOCATIONS_PER_PART) {
+            cut = max_u64(cut, done);
+            table->starts[++table->part_count] = (struct cursor){member, (uint32_t)(cut - done)};
+            table->offsets[table->part_count] = cut * sizeof(struct elf_relocation);
         }
-        for (uint32_t first = 0; section->kind == SECTION_PLAIN && first < section->relocation_count;
-             first += RELOCATIONS_PER_PART)
-            PUSH(worker, &table->runs,
-                 (struct run){*id, first,
-                              (uint32_t)min_u64(section->relocation_count - first, RELOCATIONS_PER_PART)});
+        done += count;
     }
+    table->starts[++table->part_count] = (struct cursor){members->count};
+    table->offsets[table->part_count] = table->size;
 }
 
 static void plan_table(struct worker *worker, void *context, uint32_t index)
 {
     const struct keeper *keeper = context;
     const struct output_section *output = &keeper->layout->outputs.items[index];
+    uint64_t total = 0;
+    FOR_EACH (id, &output->members)
+        total += count_relocations(worker, keeper->layout, *id);
+    if (total == 0 || output->type == SHT_NOBITS)
+        return;
+    size_t length = strlen(output->name);
+    char *name = allocate(worker, sizeof TABLE_PREFIX + length);
+    memcpy(stpcpy(name, TABLE_PREFIX), output->name, length + 1);
     struct table *table = &keeper->tables[index];
-    if (output->type != SHT_NOBITS)
-        list_runs(worker, keeper->layout, output, table);
-    uint64_t total = 0, part_end = 0;
-    for (uint32_t run = 0; table->runs.count > 0 && run <= table->runs.count; run++) {
-        if (total >= part_end || run == table->runs.count) {
-            PUSH(worker, &table->first_runs, run);
-            PUSH(worker, &table->offsets, total * sizeof(struct elf_relocation));
-            part_end = total + RELOCATIONS_PER_PART;
-        }
-        total += run < table->runs.count ? table->runs.items[run].count : 0;
-    }
+    *table =
+        (struct table){name, index, output->members.items[0], .size = total * sizeof(struct elf_relocation)};
+    if (total > RELOCATIONS_PER_PART)
+        cut_table(worker, keeper->layout, table, total);
 }
 
-static void append_table(struct worker *worker, struct layout *layout, uint32_t index,
-                         const struct table *table)
+static void append_table(struct worker *worker, struct layout *layout, const struct table *table)
 {
-    const struct output_section *output = &layout->outputs.items[index];
-    size_t length = strlen(output->name);
-    char *name = allocate(worker, sizeof ".rela" + length);
-    memcpy(stpcpy(name, ".rela"), output->name, length + 1);
-    uint32_t part_count = table->offsets.count - 1;
-    struct synthetic synthetic = {name,
+    const struct output_section *output = &layout->outputs.items[table->output];
+    struct synthetic synthetic = {table->name,
                                   SHT_RELA,
                                   SHF_INFO_LINK | (output->flags & SHF_GROUP),
                                   8,
                                   sizeof(struct elf_relocation),
                                   write_table,
                                   table,
-                                  part_count,
-                                  table->offsets.items,
-                                  .info = table->runs.items[0].section};
-    layout->kept_relocations->tables[index] = layout->outputs.count;
-    append_output_section(worker, layout,
-                          add_synthetic(worker, layout, synthetic, table->offsets.items[part_count]));
-    layout->outputs.items[layout->outputs.count - 1].flags = synthetic.flags;
+                                  table->part_count,
+                                  table->offsets,
+                                  .info = table->first_member};
+    layout->kept_relocations->tables[table->output] = layout->outputs.count;
+    append_output_section(worker, layout, add_synthetic(worker, layout, synthetic, table->size));
 }
 
 static void find_named_locals(struct worker *worker, void *context, uint32_t file)
@@ -238,6 +280,7 @@ void keep_relocations(struct worker *worker, struct layout *layout)
     uint32_t count = layout->outputs.count;
     struct kept_relocations *kept = layout->kept_relocations = NEW(worker, struct kept_relocations);
     kept->section_symbols = NEW_ARRAY(worker, uint32_t, count);
+    kept->output_count = count;
     kept->tables = NEW_ARRAY(worker, uint32_t, count);
     kept->symbol_indices = NEW_ARRAY(worker, uint32_t, layout->target_count);
     if (layout->settings->discard > DISCARD_NONE) {
@@ -249,11 +292,12 @@ void keep_relocations(struct worker *worker, struct layout *layout)
     parallel_for(worker, count, (uint64_t)layout->sections.count * 10, plan_table, &keeper);
     RESERVE(worker, &kept->leading, count);
     for (uint32_t index = 1; index < count; index++) {
+        __builtin_prefetch(&layout->outputs.items[min_u64(index + 16, count - 1)]);
         if (layout->outputs.items[index].type != SHT_GROUP) {
             PUSH(worker, &kept->leading, (struct leading_symbol){index, 0, ""});
             kept->section_symbols[index] = kept->leading.count;
         }
-        if (keeper.tables[index].runs.count > 0)
-            append_table(worker, layout, index, &keeper.tables[index]);
+        if (keeper.tables[index].size > 0)
+            append_table(worker, layout, &keeper.tables[index]);
     }
 }

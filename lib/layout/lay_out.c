@@ -15,6 +15,7 @@
 #include "synth/frames.h"
 #include "synth/merge.h"
 #include "synth/notes.h"
+#include "synth/section_names.h"
 #include "synth/slots.h"
 #include "synth/symbols.h"
 

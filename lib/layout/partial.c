@@ -52,43 +52,49 @@ static void add_own_sections(struct worker *worker, struct layout *layout)
     add_frame_tables(worker, layout);
 }
 
-/* Only the name of a signature matters, so a new local symbol can stand in for any that is not global. */
-static void choose_signature(struct worker *worker, struct layout *layout, struct kept_group *group)
+/* Only the name of a signature matters, so a new local symbol can stand in for it. */
+static void add_signatures(struct worker *worker, struct layout *layout, const group_vector *groups)
 {
-    const struct placed_file *placed = group->placed;
-    uint32_t index = group->header->info;
-    if (index >= placed->symbol_count)
-        fail_in_input(worker, &placed->file->input, "a section group has no signature");
-    uint32_t id = target_id(placed, index);
-    if (index >= placed->first_global && !(layout->targets[id].traits & TARGET_DEAD)) {
-        group->signature = id;
-        return;
-    }
-    const char *name = target_name(worker, layout, id);
     struct kept_relocations *kept = layout->kept_relocations;
-    PUSH(worker, &kept->leading,
-         (struct leading_symbol){section_at(layout, group->section)->output, (uint32_t)strlen(name), name});
-    synthetic_at(layout, group->section)->info = kept->leading.count;
+    FOR_EACH (group, groups) {
+        if (!group->needs_own_symbol)
+            continue;
+        const char *name = target_name(worker, layout, group->signature);
+        PUSH(worker, &kept->leading,
+             (struct leading_symbol){section_at(layout, group->section)->output, (uint32_t)strlen(name),
+                                     name});
+        synthetic_at(layout, group->section)->info = kept->leading.count;
+    }
 }
 
+struct filling {
+    const struct layout *layout;
+    const group_vector *groups;
+};
+
 /* A group lists its flags, its members, and their tables of relocations. */
-static void fill_group(struct worker *worker, struct layout *layout, const struct kept_group *group)
+static void fill_groups(struct worker *worker, void *context, uint32_t file)
 {
+    const struct filling *filling = context;
+    const struct layout *layout = filling->layout;
     const struct kept_relocations *kept = layout->kept_relocations;
-    struct section *section = section_at(layout, group->section);
-    uint32_t *words = NEW_ARRAY(worker, uint32_t, 1 + (size_t)group->member_count * 2), count = 0;
-    words[count++] = read32(elf_contents(&group->placed->file->elf, group->header).data);
-    for (uint32_t member = section->output + 1; member <= section->output + group->member_count; member++) {
-        words[count++] = member;
-        if (kept->tables[member] != 0)
-            words[count++] = kept->tables[member];
+    FOR_EACH (group, &filling->groups[file]) {
+        struct section *section = section_at(layout, group->section);
+        uint32_t *words = NEW_ARRAY(worker, uint32_t, 1 + (size_t)group->members.count * 2), count = 0;
+        words[count++] = group->flags;
+        for (uint32_t member = section->output + 1; member <= section->output + group->members.count;
+             member++) {
+            words[count++] = member;
+            if (kept->tables[member] != 0)
+                words[count++] = kept->tables[member];
+        }
+        section->data = (const uint8_t *)words;
+        section->size = count * sizeof *words;
+        struct synthetic *synthetic = synthetic_at(layout, group->section);
+        synthetic->linked_section = layout->roles[ROLE_SYMBOLS];
+        if (!group->needs_own_symbol)
+            synthetic->info = kept->symbol_indices[group->signature];
     }
-    section->data = (const uint8_t *)words;
-    section->size = count * sizeof *words;
-    struct synthetic *synthetic = synthetic_at(layout, group->section);
-    synthetic->linked_section = layout->roles[ROLE_SYMBOLS];
-    if (group->signature != 0)
-        synthetic->info = kept->symbol_indices[group->signature];
 }
 
 void lay_out_object(struct worker *worker, struct layout *layout)
@@ -100,18 +106,19 @@ void lay_out_object(struct worker *worker, struct layout *layout)
 
     begin_pass(worker, "place sections");
     add_own_sections(worker, layout);
-    group_vector groups = place_in_object(worker, layout);
+    const group_vector *groups = place_in_object(worker, layout);
 
     begin_pass(worker, "merge strings");
     merge_sections(worker, layout);
 
     begin_pass(worker, "choose symbols");
     keep_relocations(worker, layout);
-    FOR_EACH (group, &groups)
-        choose_signature(worker, layout, group);
+    uint32_t file_count = layout->link->files.count;
+    for (uint32_t file = 0; file < file_count; file++)
+        add_signatures(worker, layout, &groups[file]);
     append_tables(worker, layout);
-    FOR_EACH (group, &groups)
-        fill_group(worker, layout, group);
+    parallel_for(worker, file_count, (uint64_t)layout->outputs.count * 20, fill_groups,
+                 &(struct filling){layout, groups});
 
     begin_pass(worker, "assign addresses");
     assign_object_addresses(worker, layout);

@@ -5,17 +5,17 @@
 
 /* A section group of an input that the output keeps. */
 struct kept_group {
-    const struct placed_file *placed;
-    const struct elf_section *header;
+    uint32_t flags;
     uint32_t section; /* The synthetic that lists its members, whose outputs follow its own. */
-    uint32_t member_count;
-    uint32_t signature; /* The target of its signature, or zero if that needs a symbol of its own. */
+    id_vector members;
+    uint32_t signature;    /* A target. */
+    bool needs_own_symbol; /* The signature is not a global that the output has. */
 };
 
 typedef VECTOR(struct kept_group) group_vector;
 
-/* partial_placement.c: makes the output sections. Returns the groups among them. */
-group_vector place_in_object(struct worker *worker, struct layout *layout);
+/* partial_placement.c: makes the output sections. Returns the groups among them, for each file. */
+group_vector *place_in_object(struct worker *worker, struct layout *layout);
 
 /* Gives each section its offset in its output section, all of which start at zero. */
 void assign_object_addresses(struct worker *worker, struct layout *layout);

@@ -310,9 +310,11 @@ void create_sections(struct worker *worker, struct layout *layout)
 {
     const struct link *link = layout->link;
     uint32_t count = allot_ids(worker, layout);
+    /* In an object, each section may get a table of relocations and a group. */
+    uint64_t synthetic_count =
+        (makes_object(link) ? (uint64_t)count * 2 : 0) + min_u64(count / 4 + 12, SYNTHETIC_ROOM);
     RESERVE(worker, &layout->sections,
-            (size_t)count + link->commons.count + link->linker_symbols.count +
-                min_u64(count / 4 + 12, SYNTHETIC_ROOM));
+            (size_t)count + link->commons.count + link->linker_symbols.count + synthetic_count);
     layout->first_common = layout->sections.count = count;
     populate_in_parallel(worker, layout->sections.items, count * sizeof(struct section));
     layout->targets = NEW_SHARED_ARRAY(worker, struct target, layout->target_count);

@@ -4,6 +4,7 @@
 
 #include "model/pieces.h"
 #include "model/slots.h"
+#include "reloc/deferred.h"
 #include "reloc/prefetch.h"
 #include "reloc/scan.h"
 
@@ -240,10 +241,6 @@ static inline struct tombstone choose_tombstone(const struct section *section)
                               (section->flags & SECTION_LISTS_RANGES) != 0};
 }
 
-enum {
-    DEFERRED_LIMIT = 256
-};
-
 /* Writing the old upper half back spares a branch on the size. Returns whether the value fits. */
 ALWAYS_INLINE bool store_address(uint8_t *field, bool is_short, uint64_t value)
 {
@@ -255,51 +252,29 @@ ALWAYS_INLINE bool store_address(uint8_t *field, bool is_short, uint64_t value)
     return true;
 }
 
-/* A reference into a merged section, on its way to being applied. */
-struct deferred {
-    const struct elf_relocation *relocation;
-    uint64_t offset;
-    union {
-        uint32_t section;
-        const struct piece *piece;
-    };
-};
-
-/* Returns the first that it cannot apply, or NULL. `merged` is the section that the last one named. */
+/* Returns the first that it cannot apply, or NULL. */
 ALWAYS_INLINE const struct elf_relocation *apply_deferred(const struct layout *layout, uint32_t type_32,
-                                                          struct deferred *deferred, size_t count,
-                                                          struct merged_section *merged,
+                                                          struct deferrals *deferrals, size_t count,
                                                           uint8_t *restrict out)
 {
     const struct section *sections = layout->sections.items;
-    size_t found = 0;
-    for (; found < count; found++) {
-        if (UNLIKELY(deferred[found].section != merged->section)) {
-            const struct section *section = &sections[deferred[found].section];
-            if (section->kind != SECTION_MERGED)
-                break;
-            *merged = layout->merging->sections.items[section->detail];
-        }
-        deferred[found].piece = piece_at(merged, deferred[found].offset);
-        __builtin_prefetch(deferred[found].piece);
-    }
-    for (const struct deferred *next = deferred; next < deferred + found; next++)
+    size_t found = find_deferred_pieces(layout, deferrals, count);
+    for (const struct deferred *next = deferrals->items; next < deferrals->items + found; next++)
         if (!store_address(out + next->relocation->offset, next->relocation->type == type_32,
                            address_in_piece(sections, next->piece, next->offset)))
             return next->relocation;
-    return found < count ? deferred[found].relocation : NULL;
+    return found < count ? deferrals->items[found].relocation : NULL;
 }
 
 /* Nearly all relocations of debug sections store a local symbol's address in 4 or 8 bytes. This applies
- * those, and returns the first that is of another kind. Which of them name strings cannot be predicted, so
- * those wait for a loop of their own, where their cache misses overlap. */
+ * those, and returns the first that is of another kind. */
 static inline const struct elf_relocation *apply_local_addresses(const struct site *site, uint32_t type_32,
                                                                  uint32_t type_64, struct tombstone tombstone,
                                                                  uint8_t *restrict out)
 {
     const struct elf_relocation *relocation = site->relocation;
-    struct deferred deferred[DEFERRED_LIMIT];
-    struct merged_section merged = {0};
+    struct deferrals deferrals;
+    deferrals.merged = (struct merged_section){0};
     const struct target *locals = site->layout->targets + site->placed->first_local;
     uint32_t local_count = site->placed->first_global;
     uint64_t offset_limit = site->input_size - min_u64(site->input_size, 7);
@@ -318,16 +293,9 @@ static inline const struct elf_relocation *apply_local_addresses(const struct si
             value = target->traits & tombstone.traits ? tombstone.value : value;
             if (!store_address(out + relocation->offset, type == type_32, value))
                 break;
-            deferred[count].relocation = relocation;
-            deferred[count].offset = value;
-            deferred[count].section = target->section;
-            __builtin_prefetch(
-                (const void *)((uintptr_t)merged.words +
-                               (target->traits & TARGET_PIECEWISE ? value : 0) / 64 * sizeof *merged.words));
-            count += (target->traits & TARGET_PIECEWISE) != 0;
+            count += defer_if_piecewise(&deferrals, count, relocation, target, value);
         }
-        const struct elf_relocation *unusual =
-            apply_deferred(site->layout, type_32, deferred, count, &merged, out);
+        const struct elf_relocation *unusual = apply_deferred(site->layout, type_32, &deferrals, count, out);
         if (unusual || relocation < end || end == site->end)
             return unusual ? unusual : relocation;
     }

@@ -343,7 +343,16 @@ static void number_symbols(struct worker *worker, void *context, uint32_t part)
     (void)worker;
     const struct symbol_tables *tables = context;
     const struct placed_file *placed = &tables->layout->files[part % tables->file_count];
-    uint32_t *indices = tables->layout->kept_relocations->symbol_indices;
+    const struct layout *layout = tables->layout;
+    uint32_t *indices = layout->kept_relocations->symbol_indices;
+    for (uint32_t local = 1;
+         part < tables->file_count && placed->file->kind == FILE_OBJECT && local < placed->first_global;
+         local++) {
+        const struct section *section =
+            section_at(layout, layout->targets[placed->first_local + local].section);
+        if (section_is_live(section))
+            indices[placed->first_local + local] = layout->kept_relocations->section_symbols[section->output];
+    }
     for (uint32_t at = 0; at < tables->runs[part].count; at++) {
         uint32_t index = tables->runs[part].symbols[at].index;
         indices[placed->file->kind == FILE_INTERNAL ? index : target_id(placed, index)] =
@@ -403,23 +412,4 @@ id_vector add_symbol_tables(struct worker *worker, struct layout *layout)
     }
     PUSH(worker, &ids, names);
     return ids;
-}
-
-uint32_t add_section_names(struct worker *worker, struct layout *layout)
-{
-    return layout->roles[ROLE_SECTION_NAMES] =
-               add_synthetic(worker, layout, (struct synthetic){".shstrtab", SHT_STRTAB, 0, 1}, 1);
-}
-
-void size_section_names(struct worker *worker, struct layout *layout)
-{
-    struct buffer names = {0};
-    FOR_EACH (output, &layout->outputs) {
-        const char *name = output->name ? output->name : "";
-        output->name_offset = (uint32_t)names.size;
-        buffer_append(worker, &names, name, strlen(name) + 1);
-    }
-    struct section *section = section_at(layout, layout->roles[ROLE_SECTION_NAMES]);
-    section->data = (const uint8_t *)names.data;
-    section->size = names.size;
 }

@@ -1,14 +1,10 @@
-/* The symbol table and the section names. */
+/* The symbol table. */
 #pragma once
 
 #include "model/layout.h"
 
 /* Adds .symtab and the tables that go with it, unless they are stripped. Returns their section ids. */
 id_vector add_symbol_tables(struct worker *worker, struct layout *layout);
-
-/* Adds .shstrtab, which is filled in once it is the last output section. */
-uint32_t add_section_names(struct worker *worker, struct layout *layout);
-void size_section_names(struct worker *worker, struct layout *layout);
 
 /* A symbol as the output has it, but for its name. */
 struct output_symbol {
