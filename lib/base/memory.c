@@ -3,6 +3,7 @@
 
 #include "base/large_pages.h"
 #include "base/mapped_files.h"
+#include "base/old_output.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -383,6 +384,7 @@ void runtime_init(struct runtime *runtime)
 
 void empty_caches(struct runtime *runtime)
 {
+    drop_old_output(runtime);
     trim_mapped_files(runtime, 0);
     while (runtime->spare_blocks) {
         struct block *block = runtime->spare_blocks;

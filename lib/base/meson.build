@@ -7,6 +7,7 @@ library_sources += files(
   'memory.c',
   'name_map.c',
   'notebook.c',
+  'old_output.c',
   'output_file.c',
   'parallel.c',
   'sort.c',

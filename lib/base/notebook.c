@@ -29,7 +29,7 @@ static void *take_memory(struct worker *worker, struct notebook *notebook, size_
 struct notebook *open_notebook(struct worker *worker, struct notebook *notebook)
 {
     const struct runtime *runtime = worker->call->runtime;
-    if (!notebook || !runtime->has_linked || runtime->cache_limit == 0)
+    if (!notebook || runtime->link_count == 0 || runtime->cache_limit == 0)
         return NULL;
     if (!notebook->buckets) {
         size_t count = notebook->file.size / BYTES_PER_BUCKET + 1;

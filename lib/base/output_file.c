@@ -3,6 +3,7 @@
 
 #include "base/diagnostic.h"
 #include "base/file.h"
+#include "base/old_output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -153,9 +154,7 @@ static void replace_old_file(struct worker *worker, void *context)
     if (!file->temporary_path[0])
         give_temporary_name(worker, file);
     close_output(worker, file);
-    /* Freeing the old file's pages is teardown too. While it is open, the rename does not do that. */
-    if (worker->call->abandons_memory)
-        (void)open(file->path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    hold_old_output(worker, file->path);
     if (rename(file->temporary_path, file->path) != 0)
         fail_with_errno(worker, "replace", file->path);
     file->temporary_path[0] = '\0';

@@ -40,6 +40,8 @@ struct team {
     atomic_uint busy_count; /* Threads that may be looking at `loop`. */
     atomic_uint sleeper_count;
     atomic_bool is_dismissed;
+    void (*chore)(void *payload); /* For the first thread, before any loop. */
+    void *chore_payload;
     unsigned thread_count;
     pthread_t threads[WORKER_LIMIT];
 };
@@ -155,6 +157,8 @@ static void *serve(void *argument)
 {
     struct worker *worker = argument;
     struct team *team = worker->call->team;
+    if (worker->index == 1 && team->chore)
+        team->chore(team->chore_payload);
     for (unsigned seen = 0;;) {
         await(team, &team->generation, seen, false);
         seen = atomic_load(&team->generation);
@@ -190,13 +194,16 @@ static void start_threads(struct call *call)
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-static void form_team(struct worker *worker)
+static void form_team(struct worker *worker, void (*chore)(void *payload), void *payload)
 {
     struct call *call = worker->call;
     struct team *team = region_try_allocate(&call->scratch, sizeof *team);
     if (!team)
         stop(worker, LNK_ERROR_MEMORY);
-    *team = (struct team){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *team = (struct team){.lock = PTHREAD_MUTEX_INITIALIZER,
+                          .changed = PTHREAD_COND_INITIALIZER,
+                          .chore = chore,
+                          .chore_payload = payload};
     call->team = team;
     for (unsigned index = 1; index < call->thread_count; index++)
         call->workers[index] = (struct worker){.call = call, .index = index};
@@ -204,14 +211,35 @@ static void form_team(struct worker *worker)
         start_threads(call);
 }
 
+bool has_threads(const struct worker *worker)
+{
+    return worker->call->team && worker->call->team->thread_count > 0;
+}
+
+void run_aside(struct worker *worker, void (*chore)(void *payload), void *payload)
+{
+    bool forms_team = !worker->call->team && worker_count(worker) > 1;
+    if (forms_team)
+        form_team(worker, chore, payload);
+    if (!forms_team || !has_threads(worker))
+        chore(payload);
+}
+
+void release_threads(struct call *call)
+{
+    struct team *team = call->team;
+    if (!team || atomic_exchange(&team->is_dismissed, true))
+        return;
+    atomic_fetch_add(&team->generation, 1);
+    announce(team);
+}
+
 void dismiss_team(struct call *call)
 {
     struct team *team = call->team;
     if (!team)
         return;
-    atomic_store(&team->is_dismissed, true);
-    atomic_fetch_add(&team->generation, 1);
-    announce(team);
+    release_threads(call);
     for (unsigned index = 0; index < team->thread_count; index++)
         pthread_join(team->threads[index], NULL);
     pthread_cond_destroy(&team->changed);
@@ -241,7 +269,7 @@ static void share_loop(struct worker *worker, struct loop *loop)
 {
     struct call *call = worker->call;
     if (!call->team)
-        form_team(worker);
+        form_team(worker, NULL, NULL);
     for (unsigned index = 1; index < call->thread_count; index++)
         if (call->workers[index].region != worker->region)
             switch_region(&call->workers[index], worker->region);

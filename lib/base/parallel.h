@@ -41,7 +41,17 @@ id_vector join_lists(struct worker *worker, struct id_lists *lists);
 /* Locks a mutex that is held for less time than a sleep and a wake-up would take. */
 void lock_eagerly(pthread_mutex_t *mutex);
 
-/* Ends the call's threads. */
+/* Has another thread run `chore`, which cannot fail, while the call goes on; it is done when the call ends.
+ * If there can be no such thread, or loops have started already, this one runs it. */
+void run_aside(struct worker *worker, void (*chore)(void *payload), void *payload);
+
+/* Whether the call has threads of its own. */
+bool has_threads(const struct worker *worker);
+
+/* Tells the call's threads to end, so that they do while it finishes. Later loops are not shared. */
+void release_threads(struct call *call);
+
+/* Waits for the call's threads to end. */
 void dismiss_team(struct call *call);
 
 /* Lowers a shared value to `value`. The smallest offer wins whatever the timing, which is how threads agree

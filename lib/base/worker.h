@@ -53,7 +53,8 @@ struct runtime {
     unsigned thread_count; /* Zero for one a processor. */
     atomic_bool cancelled;
     bool copies_inputs;
-    bool has_linked;
+    uint64_t link_count;            /* Of those that have got as far as opening their inputs. */
+    void *old_output;               /* See old_output.h. */
     bool isolates_allocations;      /* For tests: each gets a block of its own from the host. */
     struct page_gauge memory_gauge; /* During this call. */
     struct block *spare_blocks;     /* Released by one link and kept for the next. */

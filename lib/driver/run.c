@@ -2,6 +2,7 @@
 #include "driver/run.h"
 
 #include "base/diagnostic.h"
+#include "base/old_output.h"
 #include "base/output_file.h"
 #include "driver/help.h"
 #include "driver/xmlo_link.h"
@@ -48,8 +49,9 @@ void run_resolution(struct worker *worker, struct link *link)
     if (makes_object(link))
         adapt_settings_to_object(worker, &link->settings);
     begin_pass(worker, "open inputs");
+    drop_old_output_aside(worker);
     gather_inputs(worker, link);
-    worker->call->runtime->has_linked = true;
+    worker->call->runtime->link_count++;
     if (resolve_xmlo_link(worker, link))
         return;
     resolve_link(worker, link);

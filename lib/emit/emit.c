@@ -136,6 +136,7 @@ void emit_file(struct worker *worker, const struct layout *layout, const char *p
                                                 makes_object(layout->link) ? MODE_DATA : MODE_PROGRAM)};
     write_everything(worker, &writer);
     begin_pass(worker, "replace output");
+    release_threads(worker->call);
     commit_output_file(worker, writer.post.file);
 }
 

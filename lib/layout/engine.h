@@ -13,10 +13,14 @@ struct rule_match {
 /* Prepares layout->engine. */
 void compile_rules(struct worker *worker, struct layout *layout);
 
-/* Finds the first rule for a section. Any thread may ask, and every section of every object is asked about.
- * The linker's own sections belong to the internal file. */
+/* Finds the first rule for a section. Any thread may ask. The linker's own sections belong to the internal
+ * file. */
 struct rule_match match_rule(const struct layout *layout, const struct file *file, const char *name,
                              uint64_t flags);
+
+/* The same, but quicker, for the sections of objects as they are first read. */
+struct rule_match match_input_rule(const struct worker *worker, const struct layout *layout,
+                                   const struct file *file, const char *name, uint64_t flags);
 
 /* Makes the output sections, in their final order, from the live sections that are not anchors; and sets
  * each section's `output`. A synthetic section that a script discards becomes SECTION_DISCARDED. */

@@ -16,12 +16,27 @@ struct contender {
     struct rule_match match;
 };
 
+enum {
+    MEMO_WORDS = 3,
+    MEMO_BITS = 6,
+    LEAST_SECTIONS_FOR_MEMOS = 512
+};
+
 struct trie_node {
     struct contender *contenders;
     uint32_t child, sibling;
     uint32_t child_bytes; /* A bit for each child's byte, modulo 32. */
     uint8_t byte;
     uint8_t file_rule_count;
+    bool ends_name; /* Some pattern takes only the name that ends here. */
+};
+
+/* What all names that start with certain bytes match. Names of one kind come again and again, and this spares
+ * them the walk, with its branches that cannot be predicted. All zeros is an empty one. */
+struct memo {
+    uint64_t start[MEMO_WORDS], mask[MEMO_WORDS];
+    struct rule_match match;
+    bool is_filled;
 };
 
 struct matcher {
@@ -29,6 +44,7 @@ struct matcher {
     uint32_t after_dot[256]; /* Nearly all names start with a dot, so its node has the most children. */
     VECTOR(struct contender) surplus; /* Rules for certain files that their nodes had no room for. */
     struct contender **by_file;       /* Those of them that concern each file; or NULL. */
+    struct memo *memos;               /* A table for each worker; or NULL. */
     bool discards_orphans;
 };
 
@@ -93,6 +109,7 @@ static void add_contenders(struct worker *worker, struct engine *engine, uint32_
         for (uint32_t depth = 0; depth < pattern->name.prefix_length; depth++)
             at = make_child(worker, engine->matcher, at, (uint8_t)pattern->name.text[depth]);
         struct trie_node *node = &engine->matcher->nodes.items[at];
+        node->ends_name |= pattern->name.kind == PATTERN_EXACT;
         struct contender contender = {
             .pattern = pattern,
             .rule = rule,
@@ -142,6 +159,8 @@ void compile_rules(struct worker *worker, struct layout *layout)
                 add_contenders(worker, engine, index, --precedence);
     if (matcher->surplus.count)
         deal_surplus(worker, matcher, layout->link);
+    else if (layout->link->section_total >= LEAST_SECTIONS_FOR_MEMOS)
+        matcher->memos = NEW_ARRAY(worker, struct memo, (size_t)worker_count(worker) << MEMO_BITS);
 }
 
 static bool is_excluded(const file_patterns *patterns, const struct input *input)
@@ -167,12 +186,14 @@ struct query {
     uint64_t flags;
     uint32_t precedence; /* Of the best match so far. */
     struct rule_match best;
+    bool needs_more; /* The bytes that were walked do not alone decide. */
 };
 
 /* `is_whole` says that the name ends at the list's node. */
 ALWAYS_INLINE void try_contenders(struct query *query, const struct contender *contender, bool is_whole)
 {
     for (; contender && contender->precedence < query->precedence; contender = contender->next) {
+        query->needs_more |= contender->kind == PATTERN_GLOB || contender->is_conditional;
         if ((contender->kind == PATTERN_EXACT && !is_whole) ||
             (contender->kind == PATTERN_GLOB && !pattern_matches(&contender->pattern->name, query->name)) ||
             query->engine->runs.items[contender->match.rule].is_disabled ||
@@ -183,20 +204,66 @@ ALWAYS_INLINE void try_contenders(struct query *query, const struct contender *c
     }
 }
 
+static struct query start_query(const struct layout *layout, const struct file *file, const char *name,
+                                uint64_t flags)
+{
+    bool is_discarded = layout->engine->matcher->discards_orphans && file->kind != FILE_INTERNAL;
+    return (struct query){layout->engine, file, name, flags, UINT32_MAX, {RULE_ORPHAN, false, is_discarded}};
+}
+
+/* Returns how many bytes of the name it went by, its final zero included. */
+static size_t walk_trie(struct query *query)
+{
+    const struct matcher *matcher = query->engine->matcher;
+    if (UNLIKELY(matcher->by_file))
+        try_contenders(query, matcher->by_file[query->file->id], false);
+    uint32_t at = ROOT_NODE;
+    for (const char *rest = query->name;; rest++) {
+        const struct trie_node *node = &matcher->nodes.items[at];
+        try_contenders(query, node->contenders, !*rest);
+        if (!*rest || !(at = find_child(matcher, at, (uint8_t)*rest)))
+            return (size_t)(rest - query->name) + (node->child || node->ends_name);
+    }
+}
+
 struct rule_match match_rule(const struct layout *layout, const struct file *file, const char *name,
                              uint64_t flags)
 {
+    struct query query = start_query(layout, file, name, flags);
+    walk_trie(&query);
+    return query.best;
+}
+
+static struct memo *memo_for(const struct worker *worker, const struct matcher *matcher, const char *name)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t word = read64((const uint8_t *)name), zeros = (word - ones) & ~word & ones << 7;
+    uint64_t hash = (word & (zeros ^ (zeros - 1))) * 0x9e3779b97f4a7c15;
+    return &matcher->memos[(size_t)worker->index << MEMO_BITS | hash >> (64 - MEMO_BITS)];
+}
+
+struct rule_match match_input_rule(const struct worker *worker, const struct layout *layout,
+                                   const struct file *file, const char *name, uint64_t flags)
+{
     const struct matcher *matcher = layout->engine->matcher;
-    bool is_discarded = matcher->discards_orphans && file->kind != FILE_INTERNAL;
-    struct query query = {layout->engine, file, name, flags, UINT32_MAX, {RULE_ORPHAN, false, is_discarded}};
-    if (UNLIKELY(matcher->by_file))
-        try_contenders(&query, matcher->by_file[file->id], false);
-    uint32_t at = ROOT_NODE;
-    for (const char *rest = name;; rest++) {
-        try_contenders(&query, matcher->nodes.items[at].contenders, !*rest);
-        if (!*rest || !(at = find_child(matcher, at, (uint8_t)*rest)))
-            return query.best;
+    uint64_t offset = (uintptr_t)name - (uintptr_t)file->elf.bytes.data;
+    const size_t most = MEMO_WORDS * sizeof(uint64_t);
+    if (!matcher->memos || offset >= file->elf.bytes.size - most)
+        return match_rule(layout, file, name, flags);
+    struct memo *memo = memo_for(worker, matcher, name);
+    uint64_t differences = !memo->is_filled;
+    for (size_t word = 0; word < MEMO_WORDS; word++)
+        differences |= (read64((const uint8_t *)name + word * 8) ^ memo->start[word]) & memo->mask[word];
+    if (differences == 0)
+        return memo->match;
+    struct query query = start_query(layout, file, name, flags);
+    size_t length = walk_trie(&query);
+    if (!query.needs_more && length <= most) {
+        *memo = (struct memo){.match = query.best, .is_filled = true};
+        memcpy(memo->start, name, most);
+        memset(memo->mask, UINT8_MAX, length);
     }
+    return query.best;
 }
 
 struct rule_match match_section(const struct layout *layout, const struct section *section)

@@ -159,7 +159,7 @@ static void read_section(struct reading *reading, uint32_t index)
                *name = expanded_name(given_name);
     if (is_left_out(reading, index, name))
         return;
-    struct rule_match match = match_rule(reading->layout, file, name, header->flags);
+    struct rule_match match = match_input_rule(reading->worker, reading->layout, file, name, header->flags);
     if (match.is_discarded)
         return;
     uint32_t id = placed->first_section + placed->section_count++;

@@ -21,17 +21,27 @@ struct wave {
     uint32_t first_offered;
 };
 
+/* The note about a file's tables. */
+struct elf_view {
+    struct elf_file elf;
+    bool holds_ir;
+};
+
 static const char *view_elf(struct worker *worker, struct file *file)
 {
     struct bytes bytes = file->input.bytes, note = find_note(file->input.notebook, NOTE_ELF_VIEW, bytes.data);
     if (note.data) {
-        memcpy(&file->elf, note.data, sizeof file->elf);
+        file->elf = ((const struct elf_view *)note.data)->elf;
+        file->holds_ir = ((const struct elf_view *)note.data)->holds_ir;
         return NULL;
     }
     const char *problem = open_elf(&file->elf, bytes);
-    if (!problem)
-        keep_note(worker, file->input.notebook, NOTE_ELF_VIEW, bytes.data, &file->elf, sizeof file->elf);
-    return problem;
+    if (problem)
+        return problem;
+    file->holds_ir = file->elf.has_excluded && file->kind == FILE_OBJECT && elf_holds_ir(&file->elf);
+    keep_note(worker, file->input.notebook, NOTE_ELF_VIEW, bytes.data,
+              &(struct elf_view){file->elf, file->holds_ir}, sizeof(struct elf_view));
+    return NULL;
 }
 
 struct file *open_candidate(struct worker *worker, const struct resolver *resolver, uint32_t position)
@@ -65,7 +75,6 @@ struct file *open_candidate(struct worker *worker, const struct resolver *resolv
     if (file->elf.header->machine != machine)
         fail_in_input(worker, &file->input, "it is for %s, but the link is for %s",
                       elf_machine_name(file->elf.header->machine), elf_machine_name(machine));
-    file->holds_ir = file->elf.has_excluded && kind == LNK_INPUT_OBJECT && elf_holds_ir(&file->elf);
     return file;
 }
 
