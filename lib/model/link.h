@@ -24,6 +24,9 @@ struct candidate {
     const struct archive *archive; /* NULL if the input is itself the file. */
     uint64_t offset;
     uint32_t first_position; /* Of the input that it is part of. */
+    uint32_t indexed_count;
+    const uint32_t
+        *indexed_ids; /* Of what the archive's index says it defines; zero for a name with a version. */
 };
 
 enum file_kind {

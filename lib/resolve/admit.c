@@ -124,13 +124,22 @@ static uint64_t count_offers(struct worker *worker, struct resolver *resolver, s
 struct offers {
     struct name_batch batch;
     uint32_t positions[NAME_BATCH];
+    bool has_version[NAME_BATCH];
+    uint32_t *ids; /* Where those of an index go next; NULL if there is no index. */
 };
 
 static void flush_offers(struct worker *worker, struct link *link, struct offers *offers)
 {
     intern_names(worker, &link->table, &offers->batch);
-    for (uint32_t index = 0; index < offers->batch.count; index++)
+    for (uint32_t index = 0; index < offers->batch.count; index++) {
         atomic_min_u32(&symbol_at(link, offers->batch.ids[index])->provider, offers->positions[index]);
+        if (!offers->ids)
+            continue;
+        struct candidate *member = &link->candidates.items[offers->positions[index]];
+        if (member->indexed_count++ == 0)
+            member->indexed_ids = offers->ids;
+        *offers->ids++ = offers->has_version[index] ? 0 : offers->batch.ids[index];
+    }
     offers->batch.count = 0;
 }
 
@@ -139,17 +148,21 @@ struct index_entry {
     const char *name;
     struct name_key key;
     uint32_t member;
+    bool has_version;
 };
 
 static struct index_entry make_entry(const char *name, uint32_t member)
 {
-    return (struct index_entry){name, key_of_name(name, &(bool){0}), member};
+    bool has_version = false;
+    struct name_key key = key_of_name(name, &has_version);
+    return (struct index_entry){name, key, member, has_version};
 }
 
 ALWAYS_INLINE void add_offer(struct worker *worker, struct link *link, const struct admission *admission,
                              struct offers *offers, struct index_entry entry)
 {
     offers->positions[offers->batch.count] = admission->first_position + entry.member;
+    offers->has_version[offers->batch.count] = entry.has_version;
     add_to_batch(&link->table, &offers->batch, entry.name, entry.key);
     if (offers->batch.count == NAME_BATCH)
         flush_offers(worker, link, offers);
@@ -202,6 +215,9 @@ static void offer_definitions(struct worker *worker, void *context, uint32_t ind
     struct link *link = admissions->resolver->link;
     struct offers offers;
     offers.batch.count = 0;
+    offers.ids = admission->is_indexed
+                     ? NEW_UNCLEARED_ARRAY(worker, uint32_t, admission->archive->symbol_count)
+                     : NULL;
     if (admission->is_indexed)
         offer_index(worker, link, admission, &offers);
     FOR_EACH (opened, &admission->opened) {

@@ -13,6 +13,7 @@ library_sources += files(
   'lto_modules.c',
   'lto_symbols.c',
   'mobility.c',
+  'offer.c',
   'opener.c',
   'resolve.c',
   'shared.c',

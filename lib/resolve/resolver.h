@@ -41,7 +41,11 @@ void extract_member(struct worker *worker, struct resolver *resolver, uint32_t p
 /* block_data.c: loads the members that give common symbols a value. Returns whether there were any. */
 bool extract_block_data(struct worker *worker, struct resolver *resolver);
 
-/* load.c: makes the command line refer to a symbol, as a root. A strong reference can pull in a member. */
+/* offer.c: puts in a file's claims. The symbol table must have room for as many names as it counts. */
+uint64_t count_offered_names(const struct file *file);
+void offer_file(struct worker *worker, struct resolver *resolver, struct file *file);
+
+/* offer.c: makes the command line refer to a symbol, as a root. A strong reference can pull in a member. */
 uint32_t refer_to_symbol(struct worker *worker, struct resolver *resolver, const char *name, bool is_strong);
 
 /* dependencies.c: if symbols are missing, adds the libraries that the inputs record. Returns whether it did.
