@@ -317,10 +317,12 @@ ALWAYS_INLINE bool encode(const struct site *site, const struct form *form, uint
     return true;
 }
 
-static const struct machine MACHINE = {.distance_types = 1 << R_X86_64_PC32 | 1 << R_X86_64_PLT32,
-                                       .form_of = form_of,
-                                       .relax = relax,
-                                       .encode = encode};
+enum {
+    DISTANCE_TYPES = 1 << R_X86_64_PC32 | 1 << R_X86_64_PLT32
+};
+
+static const struct machine MACHINE = {
+    .distance_types = DISTANCE_TYPES, .form_of = form_of, .relax = relax, .encode = encode};
 
 DEFINE_LOOPS(MACHINE)
 
@@ -356,6 +358,7 @@ const struct arch X86_64 = {
     .dynamic = {R_X86_64_64, R_X86_64_RELATIVE, R_X86_64_IRELATIVE, R_X86_64_GLOB_DAT, R_X86_64_JUMP_SLOT,
                 R_X86_64_COPY, R_X86_64_DTPMOD64, R_X86_64_DTPOFF64, R_X86_64_TPOFF64, R_X86_64_TLSDESC},
     .relaxed_types = 1ULL << R_X86_64_GOTPCREL | 1ULL << R_X86_64_GOTPCRELX | 1ULL << R_X86_64_REX_GOTPCRELX,
+    .distance_types = DISTANCE_TYPES,
     .absolute_32 = R_X86_64_32,
     .tls_is_below = true,
     .plt_got_reserved = 3,

@@ -187,7 +187,7 @@ void write_span(struct worker *worker, const struct layout *layout, const struct
     uint64_t done = span->start;
     struct spent_input data = {output->flags & SHF_ALLOC ? LEAST_SPENT_CODE : 0}, relocations = data;
     for (uint32_t member = span->first_member; member < span->end_member; member++) {
-        prefetch_sections(layout, members + member, span->end_member - member, true);
+        prefetch_sections(layout, members + member, span->end_member - member, USE_TO_COPY);
         const struct section *section = section_at(layout, members[member]);
         uint64_t start = section->address - output->address;
         if (section->size == 0)

@@ -173,7 +173,7 @@ static void write_table(struct worker *worker, const struct layout *layout, cons
                   end = table->starts ? table->starts[part + 1] : (struct cursor){members->count};
     struct elf_relocation *next = (struct elf_relocation *)out;
     for (; at.member < end.member + (end.relocation > 0); at = (struct cursor){at.member + 1}) {
-        prefetch_sections(layout, members->items + at.member, members->count - at.member, false);
+        prefetch_sections(layout, members->items + at.member, members->count - at.member, USE_RELOCATIONS);
         const struct section *section = section_at(layout, members->items[at.member]);
         uint32_t count =
             (at.member == end.member ? end.relocation : section->relocation_count) - at.relocation;

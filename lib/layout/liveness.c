@@ -13,7 +13,8 @@
 enum {
     SECTIONS_PER_TURN = 256,
     TURNS_PER_WORKER = 16,
-    COST_OF_RELOCATION = 15
+    COST_OF_RELOCATION = 15,
+    TARGETS_PER_RUN = 4096
 };
 
 struct walk {
@@ -21,6 +22,7 @@ struct walk {
     struct scanner *scanners;
     id_vector frontier;
     uint32_t turn_count;
+    uint64_t *unusual;
 };
 
 static void finish_fixups(struct scanner *scanner, uint32_t id)
@@ -94,6 +96,21 @@ static struct scanner *scanner_of(struct worker *worker, const struct walk *walk
     return scanner;
 }
 
+static void find_unusual_targets(struct worker *worker, void *context, uint32_t run)
+{
+    (void)worker;
+    const struct walk *walk = context;
+    const struct layout *layout = walk->layout;
+    uint32_t first = run * TARGETS_PER_RUN,
+             end = (uint32_t)min_u64(first + TARGETS_PER_RUN, layout->target_count);
+    for (uint32_t word = first / 64; word * 64 < end; word++) {
+        uint64_t bits = 0;
+        for (uint32_t id = word * 64; id < min_u64(word * 64 + 64, end); id++)
+            bits |= (uint64_t)((layout->targets[id].traits & UNUSUAL_TARGET) != 0) << id % 64;
+        walk->unusual[word] = bits;
+    }
+}
+
 static void scan_whole_file(struct worker *worker, void *context, uint32_t file)
 {
     const struct walk *walk = context;
@@ -105,9 +122,19 @@ static void scan_whole_file(struct worker *worker, void *context, uint32_t file)
         if (section_is_live(section_at(walk->layout, id)) && section_at(walk->layout, id)->flags & SHF_ALLOC)
             PUSH(worker, queue, id);
     for (uint32_t at = 0, end = queue->count; at < end; at++) {
-        prefetch_sections(walk->layout, queue->items + at, end - at, false);
+        prefetch_sections(walk->layout, queue->items + at, end - at, USE_TO_SCAN);
         scan_section(scanner, queue->items[at]);
     }
+}
+
+static void scan_all_files(struct worker *worker, struct walk *walk)
+{
+    const struct layout *layout = walk->layout;
+    if (layout->arch->distance_types)
+        parallel_for(worker, layout->target_count / TARGETS_PER_RUN + 1, layout->target_count,
+                     find_unusual_targets, walk);
+    parallel_for(worker, layout->link->files.count, layout->relocation_total * COST_OF_RELOCATION,
+                 scan_whole_file, walk);
 }
 
 static void take_turn(struct worker *worker, void *context, uint32_t turn)
@@ -121,7 +148,7 @@ static void take_turn(struct worker *worker, void *context, uint32_t turn)
         PUSH(worker, queue, walk->frontier.items[at]);
     uint64_t end = queue->count + SECTIONS_PER_TURN;
     for (; scanner->done < min_u64(queue->count, end); scanner->done++) {
-        prefetch_sections(layout, queue->items + scanner->done, queue->count - scanner->done, false);
+        prefetch_sections(layout, queue->items + scanner->done, queue->count - scanner->done, USE_TO_MARK);
         struct section *section = section_at(layout, queue->items[scanner->done]);
         if (LOAD(section->state) != SECTION_DEAD)
             continue;
@@ -203,15 +230,17 @@ static struct scan *join_scanners(struct worker *worker, struct scanner *scanner
 void find_live_sections(struct worker *worker, struct layout *layout)
 {
     struct walk walk = {layout, NEW_ARRAY(worker, struct scanner, worker_count(worker))};
+    walk.unusual = NEW_UNCLEARED_ARRAY(worker, uint64_t, layout->target_count / 64 + 1);
     atomic_bool *reached = NEW_ARRAY(worker, atomic_bool, layout->sections.count);
     for (unsigned index = 0; index < worker_count(worker); index++)
-        walk.scanners[index] =
-            (struct scanner){.layout = layout, .reached = reached, .marks = layout->settings->gc_sections};
+        walk.scanners[index] = (struct scanner){.layout = layout,
+                                                .reached = reached,
+                                                .unusual = walk.unusual,
+                                                .marks = layout->settings->gc_sections};
     if (layout->settings->gc_sections)
         walk_from_roots(worker, &walk);
     else
-        parallel_for(worker, layout->link->files.count, layout->relocation_total * COST_OF_RELOCATION,
-                     scan_whole_file, &walk);
+        scan_all_files(worker, &walk);
     layout->scan = join_scanners(worker, walk.scanners);
     report_problems(worker, layout);
     stop_on_error(worker);

@@ -37,8 +37,9 @@ struct arch {
         variant_call_tag; /* Says that some PLT entry is for a function with its own calling convention. */
     bool sorts_code_relocations;        /* It needs those of code in order of offset. */
     const struct veneer_rules *veneers; /* NULL if calls reach far enough. */
-    uint64_t relaxed_types; /* A bit for each common type whose scan reads the instruction; a hint. */
-    uint32_t absolute_32;   /* The type that stores an unsigned 32-bit address, as DWARF does. */
+    uint64_t relaxed_types;  /* A bit for each common type whose scan reads the instruction; a hint. */
+    uint32_t distance_types; /* As in its struct machine. */
+    uint32_t absolute_32;    /* The type that stores an unsigned 32-bit address, as DWARF does. */
 
     /* Thread-locals lie below the thread pointer, or else above it, after a control block. */
     bool tls_is_below;

@@ -55,6 +55,30 @@ ALWAYS_INLINE void record_decision(struct scanner *scanner, const struct site *s
         scanner->findings |= FOUND_TLS_MODULE;
 }
 
+ALWAYS_INLINE bool is_short_distance(const struct machine *machine, const struct placed_file *placed,
+                                     const struct elf_relocation *relocation, uint64_t offset, uint64_t size)
+{
+    return relocation->type < 32 && machine->distance_types >> relocation->type & 1 &&
+           relocation->symbol < placed->symbol_count && offset <= size && size - offset >= 4;
+}
+
+/* Where everything is live, the scan has no business with plain distances. Returns the first other
+ * relocation. */
+ALWAYS_INLINE const struct elf_relocation *skip_distances(const struct machine *machine,
+                                                          const struct site *site, const uint64_t *unusual)
+{
+    const struct elf_relocation *relocation = site->relocation;
+    for (; relocation < site->end &&
+           is_short_distance(machine, site->placed, relocation, relocation->offset, site->input_size);
+         relocation++) {
+        __builtin_prefetch((const char *)relocation + 1536);
+        uint32_t id = target_id(site->placed, relocation->symbol);
+        if (unusual[id / 64] >> id % 64 & 1)
+            break;
+    }
+    return relocation;
+}
+
 /* Runs through the plain 32-bit distances from the site on, with all that it needs in registers, and returns
  * the first relocation of another kind. With a scanner it marks their targets; with `out` it applies them. */
 ALWAYS_INLINE const struct elf_relocation *run_through_distances(const struct machine *machine,
@@ -71,8 +95,7 @@ ALWAYS_INLINE const struct elf_relocation *run_through_distances(const struct ma
     uint64_t address = site->section->address, size = out ? site->section->size : site->input_size;
     for (; machine->distance_types && relocation < end; relocation++) {
         uint64_t offset = relocation->offset + (uint64_t)bias;
-        if (relocation->type >= 32 || !(machine->distance_types >> relocation->type & 1) ||
-            relocation->symbol >= placed.symbol_count || offset > size || size - offset < 4)
+        if (!is_short_distance(machine, &placed, relocation, offset, size))
             break;
         prefetch_relocations(site->layout, &placed, relocation, end);
         const struct target *target = &targets[target_id(&placed, relocation->symbol)];
@@ -94,8 +117,8 @@ ALWAYS_INLINE void scan_relocations(const struct machine *machine, struct scanne
 {
     bool marks = scanner->marks;
     struct site site = start_site(scanner->layout, section, first, count);
-    for (; (site.relocation = run_through_distances(machine, &site, marks ? scanner : NULL, NULL, 0)) <
-           site.end;
+    for (; (site.relocation = marks ? run_through_distances(machine, &site, scanner, NULL, 0)
+                                    : skip_distances(machine, &site, scanner->unusual)) < site.end;
          site.relocation++) {
         const struct form *form = machine->form_of(site.relocation->type);
         enum fault fault = enter_site(&site, form);

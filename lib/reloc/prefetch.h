@@ -25,9 +25,16 @@ ALWAYS_INLINE void prefetch_target(const struct layout *layout, const struct pla
         __builtin_prefetch(&layout->targets[target_id(placed, symbol)]);
 }
 
+enum section_use {
+    USE_TO_MARK, /* Every target is read, and the instructions that may be relaxed. */
+    USE_TO_SCAN, /* Likewise, but for the targets of distances. */
+    USE_TO_COPY,
+    USE_RELOCATIONS,
+};
+
 /* Call before working on the first of `count` sections. */
 ALWAYS_INLINE void prefetch_sections(const struct layout *layout, const uint32_t *ids, size_t count,
-                                     bool will_copy)
+                                     enum section_use use)
 {
     if (count > (size_t)4 * PREFETCH_STEP)
         __builtin_prefetch(section_at(layout, ids[(size_t)4 * PREFETCH_STEP]));
@@ -36,19 +43,21 @@ ALWAYS_INLINE void prefetch_sections(const struct layout *layout, const uint32_t
         if (section->relocation_count > 0)
             prefetch_range(section->relocations, section->relocation_count * sizeof *section->relocations,
                            1024);
-        if (will_copy && section->data)
+        if (use == USE_TO_COPY && section->data)
             prefetch_range(section->data, section->size, 512);
-        else if (section->kind == SECTION_PLAIN && section->detail != 0)
+        else if (use <= USE_TO_SCAN && section->kind == SECTION_PLAIN && section->detail != 0)
             __builtin_prefetch(&layout->files[section->file].frames.items[section->detail - 1]);
     }
     if (count > PREFETCH_STEP) {
         const struct section *section = section_at(layout, ids[PREFETCH_STEP]);
         const struct placed_file *placed = &layout->files[section->file];
         const struct elf_relocation *relocation = section->relocations;
-        uint64_t peeked = will_copy ? 0 : layout->arch->relaxed_types;
+        uint64_t peeked = use <= USE_TO_SCAN ? layout->arch->relaxed_types : 0;
+        uint64_t skipped = use == USE_TO_SCAN ? layout->arch->distance_types : 0;
         for (uint64_t left = min_u64(section->relocation_count, RELOCATION_LOOKAHEAD); left > 0;
              left--, relocation++) {
-            prefetch_target(layout, placed, relocation->symbol);
+            if (!(skipped >> relocation->type % 64 & 1))
+                prefetch_target(layout, placed, relocation->symbol);
             if (peeked >> relocation->type % 64 & 1)
                 __builtin_prefetch(section->data + relocation->offset % SECTION_SIZE_LIMIT);
         }

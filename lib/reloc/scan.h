@@ -31,11 +31,12 @@ struct scanner {
     const struct layout *layout;
     bool marks;
     unsigned findings;
-    atomic_bool *reached; /* By section id. Small enough to stay in the cache, unlike the sections. */
-    id_vector queue;      /* Sections that have been reached but not yet scanned. */
-    uint32_t done;        /* But for this many at its start. */
-    id_vector needy;      /* Targets that have needs; each is on one scanner's list. */
-    id_vector sites;      /* Of the section in hand. */
+    atomic_bool *reached;    /* By section id. Small enough to stay in the cache, unlike the sections. */
+    const uint64_t *unusual; /* If it does not mark, a bit for each target that is so. Likewise small. */
+    id_vector queue;         /* Sections that have been reached but not yet scanned. */
+    uint32_t done;           /* But for this many at its start. */
+    id_vector needy;         /* Targets that have needs; each is on one scanner's list. */
+    id_vector sites;         /* Of the section in hand. */
     VECTOR(struct fixup_run) runs;
     VECTOR(struct problem) problems;
     char padding[64];
