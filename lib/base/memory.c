@@ -237,19 +237,27 @@ void *region_try_allocate(struct region *region, size_t size)
     return memory ? memset(memory, 0, dirty) : NULL;
 }
 
-void *allocate_uncleared(struct worker *worker, size_t count, size_t item_size)
+void *allocate_partly_cleared(struct worker *worker, size_t count, size_t item_size, size_t *dirty_size)
 {
-    size_t size, dirty;
+    size_t size;
     if (__builtin_mul_overflow(count, item_size, &size) || size > LARGEST_ALLOCATION)
         stop(worker, LNK_ERROR_MEMORY);
-    if (worker->region->runtime->isolates_allocations)
+    if (worker->region->runtime->isolates_allocations) {
+        *dirty_size = size;
         return memset(allocate(worker, size), GARBAGE, size);
+    }
+    *dirty_size = 0;
     if (size <= SLICE_SIZE / 8)
         return allocate(worker, size);
-    void *memory = take_from_region(worker->region, size, &dirty);
+    void *memory = take_from_region(worker->region, size, dirty_size);
     if (!memory)
         stop(worker, LNK_ERROR_MEMORY);
     return memory;
+}
+
+void *allocate_uncleared(struct worker *worker, size_t count, size_t item_size)
+{
+    return allocate_partly_cleared(worker, count, item_size, &(size_t){0});
 }
 
 /* Anything larger than a slice is aligned to a cache line, and padded to one. */

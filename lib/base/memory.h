@@ -60,6 +60,10 @@ void *allocate_slowly(struct worker *worker, size_t size);
 __attribute__((returns_nonnull)) void *allocate_uncleared(struct worker *worker, size_t count,
                                                           size_t item_size);
 
+/* Like allocate_array, but leaves the first `dirty_size` bytes for the caller to clear. */
+__attribute__((returns_nonnull)) void *allocate_partly_cleared(struct worker *worker, size_t count,
+                                                               size_t item_size, size_t *dirty_size);
+
 /* The worker's own uncleared room, until it next asks for it. For building a list whose size is known only
  * afterwards, which keep_array then makes last. */
 void *borrow_room(struct worker *worker, size_t count, size_t item_size);

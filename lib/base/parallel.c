@@ -14,6 +14,7 @@ enum {
     SPIN_TIME = 300000, /* The gap between two loops is usually shorter than a sleep and a wake-up. */
     LOCK_SPIN_TIME = 1000000,
     STACK_SIZE = 2 << 20,
+    CLEARED_PIECE = 32 << 10,
 };
 
 /* Each worker starts on its own stretch of a loop, and then takes half of what another has left. So it meets
@@ -326,22 +327,39 @@ id_vector join_lists(struct worker *worker, struct id_lists *lists)
 
 struct new_array {
     char *start;
-    size_t size;
+    size_t dirty_size, used_size;
+    size_t first_page; /* The offset of the first huge page that may be missing. */
 };
 
-/* The page that the array starts in is shared with what came before, so it is there already. */
-static void populate_one(struct worker *worker, void *context, uint32_t page)
+static void clear_piece(struct worker *worker, void *context, uint32_t piece)
 {
+    (void)worker;
     const struct new_array *array = context;
-    size_t offset = ((size_t)page + 1) * HUGE_PAGE - (uintptr_t)array->start % HUGE_PAGE;
-    populate_memory(worker->region, array->start + offset, min_u64(HUGE_PAGE, array->size - offset));
+    size_t offset = (size_t)piece * CLEARED_PIECE;
+    memset(array->start + offset, 0, min_u64(CLEARED_PIECE, array->dirty_size - offset));
 }
 
-void *populate_in_parallel(struct worker *worker, void *array, size_t size)
+static void populate_page(struct worker *worker, void *context, uint32_t page)
 {
-    size_t page_count = ((uintptr_t)array % HUGE_PAGE + size) / HUGE_PAGE;
-    if (size >= HUGE_PAGE / 2 && page_count > 0)
-        parallel_for(worker, (uint32_t)page_count, (uint64_t)page_count * COST_TO_START_THREADS, populate_one,
-                     &(struct new_array){array, size});
-    return array;
+    const struct new_array *array = context;
+    size_t offset = array->first_page + (size_t)page * HUGE_PAGE;
+    populate_memory(worker->region, array->start + offset, min_u64(HUGE_PAGE, array->used_size - offset));
+}
+
+void *allocate_shared(struct worker *worker, size_t count, size_t used, size_t item_size)
+{
+    struct new_array array = {.used_size = used * item_size};
+    array.start = allocate_partly_cleared(worker, count, item_size, &array.dirty_size);
+    if (array.dirty_size > 0)
+        parallel_for(worker, (uint32_t)((array.dirty_size - 1) / CLEARED_PIECE + 1), array.dirty_size / 8,
+                     clear_piece, &array);
+    /* The page that the new memory starts in is shared with what came before, so it is there already. */
+    array.first_page =
+        align_up((uintptr_t)array.start + array.dirty_size + 1, HUGE_PAGE) - (uintptr_t)array.start;
+    if (array.used_size >= HUGE_PAGE / 2 && array.first_page < array.used_size) {
+        size_t page_count = (array.used_size - array.first_page - 1) / HUGE_PAGE + 1;
+        parallel_for(worker, (uint32_t)page_count, (uint64_t)page_count * COST_TO_START_THREADS,
+                     populate_page, &array);
+    }
+    return array.start;
 }

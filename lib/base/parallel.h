@@ -12,12 +12,11 @@ typedef void loop_body(struct worker *worker, void *context, uint32_t index);
  * thread count; the loop then stops the call. Errors that were only reported do not stop it. */
 void parallel_for(struct worker *worker, uint32_t count, uint64_t cost, loop_body *body, void *context);
 
-/* Brings in the pages of a new array that all workers are about to fill, each page by one worker. Returns the
- * array. Not within a loop. */
-void *populate_in_parallel(struct worker *worker, void *array, size_t size);
+/* Like allocate_array, for what all workers are about to fill. They share the work of clearing it,
+ * and of bringing in the pages of the first `used` items. Not within a loop. */
+void *allocate_shared(struct worker *worker, size_t count, size_t used, size_t item_size);
 
-#define NEW_SHARED_ARRAY(worker, type, count) \
-    ((type *)populate_in_parallel(worker, NEW_ARRAY(worker, type, count), (size_t)(count) * sizeof(type)))
+#define NEW_SHARED_ARRAY(worker, type, count) ((type *)allocate_shared(worker, count, count, sizeof(type)))
 
 /* One more than the largest worker index that the call's loops can use. */
 unsigned worker_count(struct worker *worker);

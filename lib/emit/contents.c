@@ -103,13 +103,21 @@ static void fill_gap(const struct output_section *output, uint8_t filler, uint64
     }
 }
 
-/* Code and data share their pages with much that is still to be read. */
 enum {
-    LEAST_SPENT_CODE = 256 << 10
+    LEAST_SPENT_CODE = 256 << 10,   /* Code and data share their pages with much that is still to be read. */
+    LEAST_THRIFTY_OUTPUT = 16 << 20 /* A smaller link has little memory to save, and its time counts more. */
 };
+
+static void forget_input(struct worker *worker, const struct layout *layout, const struct file *file,
+                         const void *start, size_t size)
+{
+    if (layout->file_size >= LEAST_THRIFTY_OUTPUT)
+        forget_pages(worker, file->source->input.bytes, start, size);
+}
 
 /* Input that has been copied and will not be read again. Neighbours are given back together. */
 struct spent_input {
+    const struct layout *layout;
     size_t least; /* Giving pages back interrupts the other threads, so less than this is not worth it. */
     const struct file *file;
     const uint8_t *start, *end;
@@ -123,9 +131,9 @@ static void spend_input(struct worker *worker, struct spent_input *spent, const 
     };
     if (file != spent->file || (uintptr_t)start - (uintptr_t)spent->end > LARGEST_STEP) {
         if (spent->file && (size_t)(spent->end - spent->start) >= spent->least)
-            forget_pages(worker, spent->file->source->input.bytes, spent->start,
+            forget_input(worker, spent->layout, spent->file, spent->start,
                          (size_t)(spent->end - spent->start));
-        *spent = (struct spent_input){spent->least, file, start};
+        *spent = (struct spent_input){spent->layout, spent->least, file, start};
     }
     spent->end = file ? (const uint8_t *)start + size : NULL;
 }
@@ -160,13 +168,13 @@ static void write_slice(struct worker *worker, const struct layout *layout, cons
     const struct section *section = sliced_section(layout, slice);
     uint64_t start = slice_start(layout, slice), size = slice->end - slice->start;
     uint32_t count = slice->end_part - slice->first_part;
-    struct bytes input = section_file(layout, section)->source->input.bytes;
+    const struct file *file = section_file(layout, section);
     memcpy(out, section->data + start, size);
-    forget_pages(worker, input, section->data + start, size);
+    forget_input(worker, layout, file, section->data + start, size);
     if (count == 0)
         return;
     layout->arch->apply(worker, layout, section, out - start, slice->first_part, count, 0);
-    forget_pages(worker, input, section->relocations + slice->first_part,
+    forget_input(worker, layout, file, section->relocations + slice->first_part,
                  count * sizeof *section->relocations);
 }
 
@@ -185,7 +193,7 @@ void write_span(struct worker *worker, const struct layout *layout, const struct
     }
     uint8_t filler = default_filler(layout, output);
     uint64_t done = span->start;
-    struct spent_input data = {output->flags & SHF_ALLOC ? LEAST_SPENT_CODE : 0}, relocations = data;
+    struct spent_input data = {layout, output->flags & SHF_ALLOC ? LEAST_SPENT_CODE : 0}, relocations = data;
     for (uint32_t member = span->first_member; member < span->end_member; member++) {
         prefetch_sections(layout, members + member, span->end_member - member, USE_TO_COPY);
         const struct section *section = section_at(layout, members[member]);
