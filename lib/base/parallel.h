@@ -18,6 +18,18 @@ void *allocate_shared(struct worker *worker, size_t count, size_t used, size_t i
 
 #define NEW_SHARED_ARRAY(worker, type, count) ((type *)allocate_shared(worker, count, count, sizeof(type)))
 
+/* Moves a vector into such an array, with room for `more` items, of which `likely` will be used. */
+#define RESERVE_SHARED(worker, vector, more, likely)                                                         \
+    do {                                                                                                     \
+        __typeof__(*(vector)) old = *(vector);                                                               \
+        (vector)->capacity = (uint32_t)min_u64((uint64_t)old.count + (more), UINT32_MAX);                    \
+        (vector)->items =                                                                                    \
+            allocate_shared(worker, (vector)->capacity,                                                      \
+                            min_u64((uint64_t)old.count + (likely), (vector)->capacity), sizeof *old.items); \
+        (vector)->count = 0;                                                                                 \
+        APPEND(worker, vector, &old);                                                                        \
+    } while (0)
+
 /* One more than the largest worker index that the call's loops can use. */
 unsigned worker_count(struct worker *worker);
 

@@ -121,6 +121,8 @@ struct batch_plan plan_batches(struct worker *worker, const struct layout *layou
     while (plan->batch_size > SMALLEST_BATCH && plan->batch_size > layout->file_size / 16)
         plan->batch_size /= 2;
     keyed_vector order = {0};
+    RESERVE(worker, &order, layout->outputs.count);
+    RESERVE(worker, &plan->spans, layout->outputs.count + layout->file_size / plan->batch_size * 2);
     for (uint32_t index = 1; index < layout->outputs.count; index++)
         if (layout->outputs.items[index].type != SHT_NOBITS)
             PUSH(worker, &order, (struct keyed){layout->outputs.items[index].offset, index});
@@ -128,6 +130,8 @@ struct batch_plan plan_batches(struct worker *worker, const struct layout *layou
     PUSH(worker, &plan->batches, (struct batch){0, file_header_size(layout)});
     FOR_EACH (item, &order)
         cut_output(worker, plan, &layout->outputs.items[item->value]);
-    add_to_batch(worker, plan, layout->sections_offset, layout->file_size);
+    DISCARD(worker, &order);
+    for (uint64_t start = layout->sections_offset; start < layout->file_size; start += plan->batch_size)
+        add_to_batch(worker, plan, start, min_u64(start + plan->batch_size, layout->file_size));
     return *plan;
 }

@@ -42,7 +42,7 @@ static inline struct span whole_output(const struct output_section *output)
 /* The most members after `last` that fit in `size` bytes, but at least one. */
 struct span next_span(const struct layout *layout, const struct span *last, uint64_t size);
 
-/* The ELF header with the program headers after it, and the section headers. */
+/* The ELF header with the program headers after it, and some of the section headers. */
 uint64_t file_header_size(const struct layout *layout);
 void write_file_header(const struct layout *layout, uint8_t *out);
-void write_section_headers(const struct layout *layout, uint8_t *out);
+void write_section_headers(const struct layout *layout, uint32_t first, uint32_t end, uint8_t *out);

@@ -35,9 +35,13 @@ static void fill_batch(struct worker *worker, const struct writer *writer, const
         write_span(worker, layout, span, out + (start - batch->start));
         done = span->output->offset + span->end;
     }
-    if (batch->end == layout->file_size) {
-        memset(out + (done - batch->start), 0, layout->sections_offset - done);
-        write_section_headers(layout, out + (layout->sections_offset - batch->start));
+    if (batch->end > layout->sections_offset) {
+        uint64_t start = max_u64(batch->start, layout->sections_offset);
+        memset(out + (done - batch->start), 0, start - done);
+        write_section_headers(layout,
+                              (uint32_t)((start - layout->sections_offset) / sizeof(struct elf_section)),
+                              (uint32_t)((batch->end - layout->sections_offset) / sizeof(struct elf_section)),
+                              out + (start - batch->start));
     }
 }
 

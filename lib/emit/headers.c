@@ -59,26 +59,30 @@ static void link_section_header(const struct layout *layout, const struct sectio
     }
 }
 
-void write_section_headers(const struct layout *layout, uint8_t *out)
+/* Section zero holds the counts that do not fit the ELF header. */
+static struct elf_section null_header(const struct layout *layout)
 {
-    struct elf_section *headers = (struct elf_section *)out;
-    /* Section zero holds the counts that do not fit the ELF header. */
     uint32_t names = output_of(layout, layout->roles[ROLE_SECTION_NAMES]);
-    headers[0] =
-        (struct elf_section){.size = layout->outputs.count < SHN_LORESERVE ? 0 : layout->outputs.count,
-                             .link = names < SHN_LORESERVE ? 0 : names,
-                             .info = layout->segments.count < PN_XNUM ? 0 : layout->segments.count};
-    for (uint32_t index = 1; index < layout->outputs.count; index++) {
+    return (struct elf_section){.size = layout->outputs.count < SHN_LORESERVE ? 0 : layout->outputs.count,
+                                .link = names < SHN_LORESERVE ? 0 : names,
+                                .info = layout->segments.count < PN_XNUM ? 0 : layout->segments.count};
+}
+
+void write_section_headers(const struct layout *layout, uint32_t first, uint32_t end, uint8_t *out)
+{
+    struct elf_section *header = (struct elf_section *)out;
+    for (uint32_t index = first; index < end; index++, header++) {
         const struct output_section *output = &layout->outputs.items[index];
-        headers[index] = (struct elf_section){output->name_offset,
-                                              output->type,
-                                              output->flags,
-                                              output->address,
-                                              output->offset,
-                                              output->size,
-                                              .alignment = output->alignment,
-                                              .entry_size = output->entry_size};
-        if (output->members.count > 0)
-            link_section_header(layout, section_at(layout, output->members.items[0]), &headers[index]);
+        *header = index == 0 ? null_header(layout)
+                             : (struct elf_section){output->name_offset,
+                                                    output->type,
+                                                    output->flags,
+                                                    output->address,
+                                                    output->offset,
+                                                    output->size,
+                                                    .alignment = output->alignment,
+                                                    .entry_size = output->entry_size};
+        if (index > 0 && output->members.count > 0)
+            link_section_header(layout, section_at(layout, output->members.items[0]), header);
     }
 }

@@ -288,6 +288,15 @@ static void place_by_script(struct worker *worker, struct layout *layout)
         STORE(section_at(layout, *id)->state, SECTION_LIVE);
 }
 
+/* Growing the arrays would copy them, and one thread would bring in all their pages. Room that is not used is
+ * never touched. Most sections become an output, with a table of relocations. */
+static void make_room(struct worker *worker, struct layout *layout)
+{
+    uint32_t count = layout->sections.count, spare = layout->sections.capacity - count;
+    RESERVE_SHARED(worker, &layout->outputs, layout->sections.capacity, count);
+    RESERVE_SHARED(worker, &layout->synthetics, spare, count / 2);
+}
+
 static void add_null_output(struct worker *worker, struct layout *layout)
 {
     add_outputs(worker, layout, 1);
@@ -301,10 +310,7 @@ group_vector *place_in_object(struct worker *worker, struct layout *layout)
         place_by_script(worker, layout);
     else
         add_null_output(worker, layout);
-    /* Room that is not used is never touched, while growing would copy all of it. */
-    size_t most = layout->sections.capacity;
-    RESERVE(worker, &layout->outputs, most);
-    RESERVE(worker, &layout->synthetics, most - layout->sections.count);
+    make_room(worker, layout);
     if (!layout->settings->dissolves_groups)
         place_groups(worker, &placer);
     place_by_name(worker, &placer);

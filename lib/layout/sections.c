@@ -313,10 +313,9 @@ void create_sections(struct worker *worker, struct layout *layout)
     /* In an object, each section may get a table of relocations and a group. */
     uint64_t synthetic_count =
         (makes_object(link) ? (uint64_t)count * 2 : 0) + min_u64(count / 4 + 12, SYNTHETIC_ROOM);
-    layout->sections.capacity = (uint32_t)min_u64(
-        (uint64_t)count + link->commons.count + link->linker_symbols.count + synthetic_count, UINT32_MAX);
-    layout->sections.items =
-        allocate_shared(worker, layout->sections.capacity, count, sizeof(struct section));
+    RESERVE_SHARED(worker, &layout->sections,
+                   (uint64_t)count + link->commons.count + link->linker_symbols.count + synthetic_count,
+                   count + synthetic_count / 4);
     layout->first_common = layout->sections.count = count;
     layout->targets = NEW_SHARED_ARRAY(worker, struct target, layout->target_count);
     layout->sections.items[0] = (struct section){.kind = SECTION_ANCHOR, .state = SECTION_LIVE};
