@@ -25,9 +25,8 @@ struct mapped_file {
     dev_t device;
     ino_t inode;
     struct timespec modified, changed;
-    bool is_settled; /* Any later change will give it another time. */
-    struct bytes contents;
-    struct notebook notebook;
+    bool is_settled;          /* Any later change will give it another time. */
+    struct notebook notebook; /* Its `file` is the mapping. */
     size_t user_count;
 };
 
@@ -49,7 +48,7 @@ static struct mapped_file **address_bucket_of(struct mapped_files *files, const 
 
 static size_t weight_of(const struct mapped_file *file)
 {
-    return max_u64(file->contents.size + atomic_load(&file->notebook.size), LEAST_WEIGHT);
+    return max_u64(file->notebook.file.size + atomic_load(&file->notebook.size), LEAST_WEIGHT);
 }
 
 static void leave_queue(struct mapped_files *files, struct mapped_file *file)
@@ -75,12 +74,12 @@ static void drop(struct runtime *runtime, struct mapped_file *file)
     while (*link != file)
         link = &(*link)->next_in_bucket;
     *link = file->next_in_bucket;
-    link = address_bucket_of(&runtime->mapped_files, file->contents.data);
+    link = address_bucket_of(&runtime->mapped_files, file->notebook.file.data);
     while (*link != file)
         link = &(*link)->next_by_address;
     *link = file->next_by_address;
     clear_notebook(runtime, &file->notebook);
-    munmap((void *)file->contents.data, file->contents.size);
+    munmap((void *)file->notebook.file.data, file->notebook.file.size);
     runtime_free(runtime, file, sizeof *file);
 }
 
@@ -126,7 +125,7 @@ static struct mapped_file *reuse(struct runtime *runtime, uint64_t path_hash, co
         if (file->path_hash != path_hash)
             continue;
         if (file->device == status->st_dev && file->inode == status->st_ino &&
-            file->contents.size == (size_t)status->st_size &&
+            file->notebook.file.size == (size_t)status->st_size &&
             (file->user_count == 0 || is_unchanged(file, status))) {
             if (file->user_count++ == 0)
                 leave_queue(&runtime->mapped_files, file);
@@ -147,8 +146,8 @@ static struct mapped_file *enter(struct runtime *runtime, struct mapped_file ent
         *file = entry;
         file->next_in_bucket = *bucket_of(&runtime->mapped_files, entry.path_hash);
         *bucket_of(&runtime->mapped_files, entry.path_hash) = file;
-        file->next_by_address = *address_bucket_of(&runtime->mapped_files, entry.contents.data);
-        *address_bucket_of(&runtime->mapped_files, entry.contents.data) = file;
+        file->next_by_address = *address_bucket_of(&runtime->mapped_files, entry.notebook.file.data);
+        *address_bucket_of(&runtime->mapped_files, entry.notebook.file.data) = file;
     }
     return file;
 }
@@ -171,7 +170,6 @@ bool map_file(struct worker *worker, const char *path, int descriptor, const str
         use->file = enter(runtime, (struct mapped_file){.path_hash = path_hash,
                                                         .device = status->st_dev,
                                                         .inode = status->st_ino,
-                                                        .contents = {address, size},
                                                         .notebook.file = {address, size},
                                                         .user_count = 1});
         pthread_mutex_unlock(&runtime->memory_lock);
@@ -183,14 +181,14 @@ bool map_file(struct worker *worker, const char *path, int descriptor, const str
     pthread_mutex_lock(&runtime->memory_lock);
     take_times(use->file, status, read_clock(CLOCK_REALTIME));
     pthread_mutex_unlock(&runtime->memory_lock);
-    *contents = use->file->contents;
+    *contents = use->file->notebook.file;
     return true;
 }
 
 static struct mapped_file *find_by_address(struct worker *worker, const void *address)
 {
     struct mapped_file *file = *address_bucket_of(&worker->call->runtime->mapped_files, address);
-    while (file && file->contents.data != address)
+    while (file && file->notebook.file.data != address)
         file = file->next_by_address;
     return file;
 }
@@ -198,7 +196,7 @@ static struct mapped_file *find_by_address(struct worker *worker, const void *ad
 struct notebook *notebook_of_file(struct worker *worker, struct bytes contents)
 {
     struct mapped_file *file = find_by_address(worker, contents.data);
-    return file && file->contents.size == contents.size && file->is_settled ? &file->notebook : NULL;
+    return file && file->notebook.file.size == contents.size && file->is_settled ? &file->notebook : NULL;
 }
 
 void forget_pages(struct worker *worker, struct bytes contents, const void *start, size_t size)

@@ -8,7 +8,7 @@ enum {
     ROUND_LIMIT = 100,
     SHRINKING_ROUNDS = 6, /* After these the headers may only grow, so that their size settles. */
     ESTIMATED_SEGMENTS = 8,
-    PREFETCH_DISTANCE = 12,
+    PREFETCH_DISTANCE = 48,
 };
 
 #define fault_in_plan(worker, engine, plan, ...) \

@@ -58,7 +58,7 @@ static void sort_into_buckets(struct worker *worker, struct dynamic_tables *tabl
         starts[symbol->hash % tables->bucket_count + 1]++;
     for (uint32_t bucket = 1; bucket < tables->bucket_count; bucket++)
         starts[bucket] += starts[bucket - 1];
-    struct dynamic_symbol *sorted = NEW_UNCLEARED_ARRAY(worker, struct dynamic_symbol, tables->symbols.count);
+    struct dynamic_symbol *sorted = NEW_SHARED_ARRAY(worker, struct dynamic_symbol, tables->symbols.count);
     memcpy(sorted, tables->symbols.items, tables->first_hashed * sizeof *sorted);
     for (const struct dynamic_symbol *symbol = first; symbol < end; symbol++)
         sorted[starts[symbol->hash % tables->bucket_count]++] = *symbol;
@@ -81,7 +81,8 @@ static void add_imports(struct worker *worker, const struct layout *layout, uint
 void choose_dynamic_symbols(struct worker *worker, struct layout *layout)
 {
     struct dynamic_tables *tables = layout->dynamic;
-    RESERVE(worker, &tables->symbols, layout->root_symbols.count + layout->slots->sets.count);
+    RESERVE_SHARED(worker, &tables->symbols, layout->root_symbols.count + layout->slots->sets.count,
+                   layout->root_symbols.count);
     PUSH(worker, &tables->symbols, (struct dynamic_symbol){0});
     add_imports(worker, layout, 0);
     tables->first_hashed = tables->symbols.count;
@@ -97,6 +98,8 @@ void choose_dynamic_symbols(struct worker *worker, struct layout *layout)
     sort_into_buckets(worker, tables);
     for (uint32_t index = 1; index < tables->symbols.count; index++) {
         const struct dynamic_symbol *symbol = &tables->symbols.items[index];
+        if (tables->symbols.count - index > 2 * LOOKAHEAD)
+            __builtin_prefetch(&layout->slots->set_of_target[symbol[2 * LOOKAHEAD].target]);
         if (layout->slots->set_of_target[symbol->target] != 0)
             slots_of(layout, symbol->target)->dynamic_symbol = index;
         if (symbol->copy)

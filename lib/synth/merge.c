@@ -181,6 +181,11 @@ static uint64_t gather_sections(struct worker *worker, struct layout *layout)
     uint64_t total = 0;
     layout->merging = NEW(worker, struct merging);
     for (uint32_t file = 0; file < layout->link->files.count; file++) {
+        if (layout->link->files.count - file > 2 * LOOKAHEAD) {
+            __builtin_prefetch(layout->files[file + 2 * LOOKAHEAD].special_sections.items);
+            FOR_EACH (id, &layout->files[file + LOOKAHEAD].special_sections)
+                __builtin_prefetch(section_at(layout, *id));
+        }
         FOR_EACH (id, &layout->files[file].special_sections) {
             struct section *section = section_at(layout, *id);
             if (section->kind != SECTION_MERGED || !section_is_live(section))

@@ -61,14 +61,41 @@ static uint16_t need_version(struct worker *worker, struct version_needs *needs,
     return *number;
 }
 
-static uint16_t version_of(struct worker *worker, const struct link *link, struct version_needs *needs,
-                           const struct dynamic_symbol *dynamic)
+static bool is_from_library(const struct link *link, const struct dynamic_symbol *dynamic)
+{
+    return dynamic->copy || symbol_rank(symbol_at(link, dynamic->target)) == RANK_SHARED;
+}
+
+enum {
+    SYMBOLS_PER_RUN = 1024
+};
+
+struct numbering {
+    const struct layout *layout;
+    uint16_t *versions;
+};
+
+/* What a library defines is left at zero, since its version gets a number only when it is first needed. */
+static void number_own_symbols(struct worker *worker, void *context, uint32_t run)
+{
+    (void)worker;
+    const struct numbering *numbering = context;
+    const struct link *link = numbering->layout->link;
+    const struct dynamic_tables *tables = numbering->layout->dynamic;
+    for (uint32_t index = run * SYMBOLS_PER_RUN + (run == 0);
+         index < min_u64((uint64_t)(run + 1) * SYMBOLS_PER_RUN, tables->symbols.count); index++) {
+        const struct symbol *symbol = symbol_at(link, tables->symbols.items[index].target);
+        if (!is_from_library(link, &tables->symbols.items[index]))
+            numbering->versions[index] = symbol->version             ? symbol->version
+                                         : symbol_is_defined(symbol) ? link->default_version
+                                                                     : VER_NDX_GLOBAL;
+    }
+}
+
+static uint16_t imported_version(struct worker *worker, const struct link *link, struct version_needs *needs,
+                                 const struct dynamic_symbol *dynamic)
 {
     const struct symbol *symbol = symbol_at(link, dynamic->target);
-    if (!dynamic->copy && symbol_rank(symbol) != RANK_SHARED)
-        return symbol->version             ? symbol->version
-               : symbol_is_defined(symbol) ? link->default_version
-                                           : VER_NDX_GLOBAL;
     const struct file *library = dynamic->copy ? dynamic->copy->library : symbol_file(link, symbol);
     uint32_t index = dynamic->copy ? dynamic->copy->index : (uint32_t)LOAD(symbol->claim);
     if (!shared_version_name(library->library, index))
@@ -136,8 +163,11 @@ void add_version_tables(struct worker *worker, struct layout *layout)
     const struct dynamic_tables *tables = layout->dynamic;
     struct version_needs needs = {NEW_ARRAY(worker, uint16_t *, link->files.count), link->versions.count + 2};
     uint16_t *versions = NEW_ARRAY(worker, uint16_t, tables->symbols.count);
+    parallel_for(worker, tables->symbols.count / SYMBOLS_PER_RUN + 1, (uint64_t)tables->symbols.count * 15,
+                 number_own_symbols, &(struct numbering){layout, versions});
     for (uint32_t index = 1; index < tables->symbols.count; index++)
-        versions[index] = version_of(worker, link, &needs, &tables->symbols.items[index]);
+        if (versions[index] == 0 && is_from_library(link, &tables->symbols.items[index]))
+            versions[index] = imported_version(worker, link, &needs, &tables->symbols.items[index]);
     if (layout->roles[ROLE_PACKED_RELOCATIONS])
         need_packed_relocations(worker, link, &needs);
     add_definitions(worker, layout);
