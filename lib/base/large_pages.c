@@ -18,12 +18,17 @@ uint64_t start_page_timer(void)
 
 void stop_page_timer(struct page_gauge *gauge, uint64_t started, uint64_t fair)
 {
-    int64_t excess = (int64_t)(start_page_timer() - started - fair);
-    int64_t tolerated = (int64_t)TOLERATED_DELAY << 2 * min_u64(atomic_load(&gauge->steps_down), 4);
-    if (excess < 0 && atomic_load(&gauge->delay) < -MOST_CREDIT)
-        return;
-    if (atomic_fetch_add(&gauge->delay, excess) + excess > tolerated) {
-        atomic_store(&gauge->delay, 0);
-        atomic_fetch_add(&gauge->steps_down, 1);
+    add_page_delay(gauge, (int64_t)(start_page_timer() - started - fair));
+}
+
+/* Where two threads meet here, one's time may go uncounted, which does no harm. */
+void add_page_delay(struct page_gauge *gauge, int64_t excess)
+{
+    unsigned steps = atomic_load(&gauge->steps_down);
+    int64_t delay = atomic_load(&gauge->delay) + excess;
+    if (delay > (int64_t)TOLERATED_DELAY << 2 * min_u64(steps, 4)) {
+        atomic_store(&gauge->steps_down, steps + 1);
+        delay = 0;
     }
+    atomic_store(&gauge->delay, delay < -MOST_CREDIT ? -MOST_CREDIT : delay);
 }

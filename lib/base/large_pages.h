@@ -8,3 +8,6 @@
 /* Put these around system calls that take new pages, and should need no more than `fair` nanoseconds. */
 uint64_t start_page_timer(void);
 void stop_page_timer(struct page_gauge *gauge, uint64_t started, uint64_t fair);
+
+/* Counts nanoseconds beyond the fair; negative ones were to spare. */
+void add_page_delay(struct page_gauge *gauge, int64_t excess);

@@ -68,6 +68,8 @@ static void write_batch(struct worker *worker, void *context, uint32_t index)
             STORE(writer->met_disorder, true);
     if (LOAD(writer->met_disorder))
         return;
+    if (writer->image && index > 0 && batch[-1].end < batch->start)
+        memset(writer->image + batch[-1].end, 0, batch->start - batch[-1].end);
     struct outbox *outbox = &writer->outboxes[worker->index];
     const uint8_t *unchanged = unchanged_bytes(writer, batch);
     uint8_t *room = NULL;
@@ -147,7 +149,7 @@ void emit_file(struct worker *worker, const struct layout *layout, const char *p
 struct bytes emit_bytes(struct worker *worker, const struct layout *layout)
 {
     begin_pass(worker, "write output");
-    struct writer writer = {layout, .image = allocate(worker, layout->file_size)};
+    struct writer writer = {layout, .image = allocate_uncleared(worker, layout->file_size, 1)};
     write_everything(worker, &writer);
     struct bytes elf = {writer.image, layout->file_size};
     return layout->settings->output_format ? emit_image(worker, layout, elf) : elf;

@@ -100,6 +100,17 @@ clang-22 -O2 -flto -fuse-ld=lld --ld-path="$OUT" "$SOURCES/hello.c" -o "$OUT.pro
 "$OUT.program"
 """
 
+BUILD_OPTIMIZER = """
+g++ $(llvm-config-22 --cxxflags) -c "$SOURCES/optimizer.cc"
+llvm=$(llvm-config-22 --libdir)
+g++ -B"$SHIM" optimizer.o -Wl,--gc-sections,--start-group "$llvm"/libMLIR*.a "$llvm"/libLLVM*.a \\
+    "$llvm"/libPolly.a "$llvm"/libPollyISL.a -Wl,--end-group -lz -lzstd -l:libz3.so.4 -l:libxml2.so.2
+"""
+OPTIMIZER_CHECK = """
+echo 'func.func @f() -> i32 { %a = arith.constant 21 : i32  %b = arith.addi %a, %a : i32  return %b : i32 }' |
+    "$OUT" --canonicalize
+"""
+
 # The last of the kernel's three links. Its archives are thin, so the recording gets ones with absolute paths.
 LINK_LINUX = """
 folder=${XDG_CACHE_HOME:-$HOME/.cache}/liblink/linux
@@ -265,6 +276,32 @@ WORKLOADS = [
         'g++ -B"$SHIM" -O1 "$SOURCES/store.cc" -l:librocksdb.a -lsnappy -lgflags -llz4 -lzstd -lbz2 -lz',
         "answer=42",
         'rm -rf "$OUT.store"\n"$OUT" "$OUT.store"',
+    ),
+    Workload(
+        "perl",
+        "medium",
+        "Perl from Debian's static library, exporting its symbols",
+        'g++ -B"$SHIM" -rdynamic $(perl -MExtUtils::Embed -e ccopts) "$SOURCES/interpreter.cc" '
+        "-l:libperl.a -lcrypt",
+        "answer=42",
+        """"$OUT" -e 'print "answer=", 6 * 7'""",
+    ),
+    Workload(
+        "just",
+        "large",
+        "Debug build of just, PIE",
+        '"$BENCH/../projects/fetch-crate" just 1.59.0 just\n'
+        f"cargo rustc --locked --bin just --manifest-path just/Cargo.toml -- {RUST_LINK}",
+        "answer=42",
+        """printf 'answer:\\n  @echo answer=$((6 * 7))\\n' >"$OUT.just"\n"$OUT" --justfile "$OUT.just" answer""",
+    ),
+    Workload(
+        "mlir-opt",
+        "large",
+        "MLIR's optimizer from the static MLIR and LLVM libraries, PIE, collecting garbage",
+        BUILD_OPTIMIZER,
+        "arith.constant 42",
+        OPTIMIZER_CHECK,
     ),
     Workload(
         "vmlinux",

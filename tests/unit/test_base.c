@@ -3,6 +3,7 @@
 
 #include "api/handles.h"
 #include "base/diagnostic.h"
+#include "base/large_pages.h"
 #include "base/name_map.h"
 #include "base/parallel.h"
 #include "base/sort.h"
@@ -155,10 +156,30 @@ START_TEST(a_failure_runs_the_cleanups_latest_first)
 }
 END_TEST
 
+static unsigned steps_after(struct page_gauge *gauge, int64_t milliseconds)
+{
+    add_page_delay(gauge, milliseconds * 1000000);
+    return atomic_load(&gauge->steps_down);
+}
+
+START_TEST(a_gauge_bears_one_slow_page_among_quick_ones)
+{
+    struct page_gauge gauge = {0};
+    for (int round = 0; round < 10; round++) {
+        ck_assert_uint_eq(steps_after(&gauge, -100), 0);
+        ck_assert_uint_eq(steps_after(&gauge, 3), 0);
+    }
+    ck_assert_uint_eq(steps_after(&gauge, 3), 1);
+    ck_assert_uint_eq(steps_after(&gauge, 4), 1);
+    ck_assert_uint_eq(steps_after(&gauge, 4), 2);
+}
+END_TEST
+
 int main(void)
 {
     const TTest *tests[] = {reused_memory_is_zeroed,
                             an_impossible_size_is_a_status,
+                            a_gauge_bears_one_slow_page_among_quick_ones,
                             maps_keep_the_first_value,
                             sorting_is_stable,
                             quoting_round_trips,

@@ -1,4 +1,5 @@
-/* A session's later links give the same bytes as a new session's, however the inputs changed in between. */
+/* A session's later links give the same bytes as a new session's, however the inputs changed in between; and
+ * what it keeps meanwhile is bounded. */
 #include "suite.h"
 
 #include <fcntl.h>
@@ -91,6 +92,12 @@ static void compare_with_cold_link(void)
     lnk_session_free(cold);
 }
 
+static void remove_files(void)
+{
+    for (unsigned index = 0; index < FILE_COUNT; index++)
+        unlink(paths[index]);
+}
+
 START_TEST(warm_links_equal_cold_ones)
 {
     lnk_session *scribe;
@@ -106,14 +113,79 @@ START_TEST(warm_links_equal_cold_ones)
                     (enum change)(rand_r(&seed) % CHANGE_COUNT));
         compare_with_cold_link();
     }
-    for (unsigned index = 0; index < FILE_COUNT; index++)
-        unlink(paths[index]);
+    remove_files();
     lnk_session_free(scribe);
+}
+END_TEST
+
+static void make_large_files(void)
+{
+    for (unsigned index = 0; index < FILE_COUNT; index++) {
+        snprintf(paths[index], sizeof paths[index], "large-%d-%u.o", (int)getpid(), index);
+        sizes[index] = (size_t)2 * LARGE;
+        change_file(session, index, REPLACE);
+    }
+}
+
+/* The first link leaves its output where the second has a gap. */
+START_TEST(gaps_in_an_output_in_memory_are_zero)
+{
+    make_large_files();
+    const void *bytes;
+    size_t size;
+    lnk_output_free(link_files(session, &bytes, &size));
+    OK(lnk_session_set_option(session, "z", "max-page-size=0x40000"));
+    OK(lnk_session_set_option(session, "z", "separate-loadable-segments"));
+    lnk_output *output = link_files(session, &bytes, &size);
+    ck_assert_uint_gt(size, 0x40000);
+    for (size_t at = 0x1000; at < 0x40000; at++)
+        if (((const unsigned char *)bytes)[at] != 0)
+            ck_abort_msg("byte %zu is not zero", at);
+    lnk_output_free(output);
+    remove_files();
+}
+END_TEST
+
+static unsigned count_deleted_mappings(const char *name)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    unsigned count = 0;
+    for (char line[1024]; fgets(line, sizeof line, maps);)
+        count += strstr(line, name) && strstr(line, "(deleted)");
+    fclose(maps);
+    return count;
+}
+
+START_TEST(a_replaced_output_is_held_only_until_the_next_link)
+{
+    char output[32];
+    snprintf(output, sizeof output, "held-%d.out", (int)getpid());
+    const char *arguments[] = {"-o", output, "--threads=2", paths[0], paths[1], paths[2], paths[3]};
+    make_large_files();
+    for (int round = 0; round < 6; round++) {
+        OK(lnk_session_link(session, COUNT(arguments), arguments));
+        ck_assert_uint_eq(count_deleted_mappings(output), round > 0);
+    }
+    OK(lnk_session_set_cache_limit(session, 0));
+    ck_assert_uint_eq(count_deleted_mappings(output), 0);
+    OK(lnk_session_link(session, COUNT(arguments), arguments));
+    ck_assert_uint_eq(count_deleted_mappings(output), 0);
+
+    lnk_session *other;
+    OK(lnk_session_new(&other));
+    for (int round = 0; round < 2; round++)
+        OK(lnk_session_link(other, COUNT(arguments), arguments));
+    ck_assert_uint_eq(count_deleted_mappings(output), 1);
+    lnk_session_free(other);
+    ck_assert_uint_eq(count_deleted_mappings(output), 0);
+    remove_files();
+    unlink(output);
 }
 END_TEST
 
 int main(void)
 {
-    const TTest *tests[] = {warm_links_equal_cold_ones};
+    const TTest *tests[] = {warm_links_equal_cold_ones, gaps_in_an_output_in_memory_are_zero,
+                            a_replaced_output_is_held_only_until_the_next_link};
     return run_tests("warm", tests, COUNT(tests));
 }
