@@ -12,6 +12,7 @@
 
 enum {
     SECTIONS_PER_TURN = 256,
+    SECTIONS_PER_STRETCH = 512,
     TURNS_PER_WORKER = 16,
     COST_OF_RELOCATION = 15,
     TARGETS_PER_RUN = 4096
@@ -111,14 +112,16 @@ static void find_unusual_targets(struct worker *worker, void *context, uint32_t 
     }
 }
 
-static void scan_whole_file(struct worker *worker, void *context, uint32_t file)
+/* One file may hold most of a link, so the stretches ignore where files end. */
+static void scan_stretch(struct worker *worker, void *context, uint32_t turn)
 {
     const struct walk *walk = context;
-    const struct placed_file *placed = &walk->layout->files[file];
+    uint64_t count = walk->layout->first_common;
     struct scanner *scanner = scanner_of(worker, walk);
     id_vector *queue = &scanner->queue;
     queue->count = 0;
-    for (uint32_t id = placed->first_section; id < placed->first_section + placed->section_count; id++)
+    for (uint32_t id = (uint32_t)(count * turn / walk->turn_count);
+         id < count * (turn + 1) / walk->turn_count; id++)
         if (section_is_live(section_at(walk->layout, id)) && section_at(walk->layout, id)->flags & SHF_ALLOC)
             PUSH(worker, queue, id);
     for (uint32_t at = 0, end = queue->count; at < end; at++) {
@@ -127,14 +130,16 @@ static void scan_whole_file(struct worker *worker, void *context, uint32_t file)
     }
 }
 
-static void scan_all_files(struct worker *worker, struct walk *walk)
+static void scan_all_sections(struct worker *worker, struct walk *walk)
 {
     const struct layout *layout = walk->layout;
     if (layout->arch->distance_types)
         parallel_for(worker, layout->target_count / TARGETS_PER_RUN + 1, layout->target_count,
                      find_unusual_targets, walk);
-    parallel_for(worker, layout->link->files.count, layout->relocation_total * COST_OF_RELOCATION,
-                 scan_whole_file, walk);
+    walk->turn_count = (uint32_t)max_u64(
+        layout->first_common / SECTIONS_PER_STRETCH,
+        min_u64(layout->link->files.count, (uint64_t)worker_count(worker) * TURNS_PER_WORKER));
+    parallel_for(worker, walk->turn_count, layout->relocation_total * COST_OF_RELOCATION, scan_stretch, walk);
 }
 
 static void take_turn(struct worker *worker, void *context, uint32_t turn)
@@ -240,7 +245,7 @@ void find_live_sections(struct worker *worker, struct layout *layout)
     if (layout->settings->gc_sections)
         walk_from_roots(worker, &walk);
     else
-        scan_all_files(worker, &walk);
+        scan_all_sections(worker, &walk);
     layout->scan = join_scanners(worker, walk.scanners);
     report_problems(worker, layout);
     stop_on_error(worker);
