@@ -23,10 +23,10 @@ struct candidate {
     const struct link_input *source;
     const struct archive *archive; /* NULL if the input is itself the file. */
     uint64_t offset;
-    uint32_t first_position; /* Of the input that it is part of. */
-    uint32_t indexed_count;
+    uint32_t first_position;           /* Of the input that it is part of. */
+    uint32_t first_entry, entry_count; /* Its own in the archive's index, if those are together. */
     const uint32_t
-        *indexed_ids; /* Of what the archive's index says it defines; zero for a name with a version. */
+        *entry_ids; /* For all of that index; zero for a name with a version. NULL if it is not used. */
 };
 
 enum file_kind {

@@ -103,10 +103,10 @@ ALWAYS_INLINE uint32_t intern(const struct worker *worker, struct symbol_table *
     }
 }
 
-void intern_names(const struct worker *worker, struct symbol_table *table, struct name_batch *batch)
+/* A lookup is three dependent loads: the slot, the symbol, its name. Adding to the batch started the first.
+ */
+ALWAYS_INLINE void prefetch_lookups(const struct symbol_table *table, struct name_batch *batch)
 {
-    /* A lookup is three dependent loads: the slot, the symbol, its name. Adding to the batch started the
-     * first. */
     for (uint32_t index = 0; index < batch->count; index++) {
         uint32_t hash = batch->keys[index].hash;
         uint64_t slot = atomic_load_explicit(&table->slots[hash & table->slot_mask], memory_order_acquire);
@@ -115,6 +115,11 @@ void intern_names(const struct worker *worker, struct symbol_table *table, struc
     }
     for (uint32_t index = 0; index < batch->count; index++)
         __builtin_prefetch(table->symbols[batch->ids[index]].name);
+}
+
+void intern_names(const struct worker *worker, struct symbol_table *table, struct name_batch *batch)
+{
+    prefetch_lookups(table, batch);
     for (uint32_t index = 0; index < batch->count; index++)
         batch->ids[index] = intern(worker, table, batch->names[index], batch->keys[index]);
 }
@@ -130,10 +135,8 @@ uint32_t intern_symbol(struct worker *worker, struct link *link, const char *nam
     return intern_name(worker, &link->table, name);
 }
 
-uint32_t find_symbol_bytes(const struct link *link, const char *name, size_t length)
+static uint32_t find(const struct symbol_table *table, const char *name, size_t length, uint32_t hash)
 {
-    const struct symbol_table *table = &link->table;
-    uint32_t hash = (uint32_t)hash_bytes(name, length);
     for (uint32_t index = hash; table->slots; index++) {
         uint64_t slot = LOAD(table->slots[index & table->slot_mask]);
         if (!slot ||
@@ -141,6 +144,19 @@ uint32_t find_symbol_bytes(const struct link *link, const char *name, size_t len
             return (uint32_t)slot;
     }
     return 0;
+}
+
+void find_names(const struct symbol_table *table, struct name_batch *batch)
+{
+    prefetch_lookups(table, batch);
+    for (uint32_t index = 0; index < batch->count; index++)
+        batch->ids[index] =
+            find(table, batch->names[index], batch->keys[index].length, batch->keys[index].hash);
+}
+
+uint32_t find_symbol_bytes(const struct link *link, const char *name, size_t length)
+{
+    return find(&link->table, name, length, (uint32_t)hash_bytes(name, length));
 }
 
 uint32_t find_symbol(const struct link *link, const char *name)

@@ -27,6 +27,9 @@ void reserve_symbols(struct worker *worker, struct symbol_table *table, uint64_t
 /* Fills in the batch's ids. The table borrows the names. */
 void intern_names(const struct worker *worker, struct symbol_table *table, struct name_batch *batch);
 
+/* Likewise, but a name that is not there gets zero. */
+void find_names(const struct symbol_table *table, struct name_batch *batch);
+
 /* Interns one name, for which there is room; or first reserves that. */
 uint32_t intern_name(const struct worker *worker, struct symbol_table *table, const char *name);
 uint32_t intern_symbol(struct worker *worker, struct link *link, const char *name);

@@ -125,7 +125,8 @@ struct offers {
     struct name_batch batch;
     uint32_t positions[NAME_BATCH];
     bool has_version[NAME_BATCH];
-    uint32_t *ids; /* Where those of an index go next; NULL if there is no index. */
+    uint32_t *entry_ids; /* NULL if there is no index. */
+    uint32_t entry_count;
 };
 
 static void flush_offers(struct worker *worker, struct link *link, struct offers *offers)
@@ -133,12 +134,13 @@ static void flush_offers(struct worker *worker, struct link *link, struct offers
     intern_names(worker, &link->table, &offers->batch);
     for (uint32_t index = 0; index < offers->batch.count; index++) {
         atomic_min_u32(&symbol_at(link, offers->batch.ids[index])->provider, offers->positions[index]);
-        if (!offers->ids)
+        if (!offers->entry_ids)
             continue;
         struct candidate *member = &link->candidates.items[offers->positions[index]];
-        if (member->indexed_count++ == 0)
-            member->indexed_ids = offers->ids;
-        *offers->ids++ = offers->has_version[index] ? 0 : offers->batch.ids[index];
+        if (member->entry_count++ == 0)
+            member->first_entry = offers->entry_count;
+        member->entry_ids = offers->entry_ids;
+        offers->entry_ids[offers->entry_count++] = offers->has_version[index] ? 0 : offers->batch.ids[index];
     }
     offers->batch.count = 0;
 }
@@ -215,9 +217,10 @@ static void offer_definitions(struct worker *worker, void *context, uint32_t ind
     struct link *link = admissions->resolver->link;
     struct offers offers;
     offers.batch.count = 0;
-    offers.ids = admission->is_indexed
-                     ? NEW_UNCLEARED_ARRAY(worker, uint32_t, admission->archive->symbol_count)
-                     : NULL;
+    offers.entry_count = 0;
+    offers.entry_ids = admission->is_indexed
+                           ? NEW_UNCLEARED_ARRAY(worker, uint32_t, admission->archive->symbol_count)
+                           : NULL;
     if (admission->is_indexed)
         offer_index(worker, link, admission, &offers);
     FOR_EACH (opened, &admission->opened) {

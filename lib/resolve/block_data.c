@@ -44,12 +44,10 @@ static bool search_archive(struct worker *worker, struct resolver *resolver, uin
     const struct link *link = resolver->link;
     const struct archive *archive = link->candidates.items[first].archive;
     keyed_vector offsets = {0};
-    size_t cursor = 0;
-    for (uint32_t symbol = 0; symbol < archive->symbol_count; symbol++) {
-        struct bytes name = archive_symbol_name(archive, symbol, &cursor);
-        if (name.data && awaits_value(link, find_symbol(link, (const char *)name.data), end))
-            PUSH(worker, &offsets, (struct keyed){archive_symbol_member(archive, symbol)});
-    }
+    const uint32_t *ids = link->candidates.items[first].entry_ids;
+    for (uint32_t entry = 0; entry < archive->symbol_count; entry++)
+        if (awaits_value(link, ids[entry], end))
+            PUSH(worker, &offsets, (struct keyed){archive_symbol_member(archive, entry)});
     sort_keyed(worker, offsets.items, offsets.count);
     bool has_extracted = false;
     for (uint32_t position = first; position < end; position++) {
@@ -75,7 +73,7 @@ bool extract_block_data(struct worker *worker, struct resolver *resolver)
     for (uint32_t first = 1, end = 1; first < link->position_count; first = end) {
         while (end < link->position_count && link->candidates.items[end].first_position == first)
             end++;
-        if (link->candidates.items[first].archive)
+        if (link->candidates.items[first].entry_ids)
             has_extracted |= search_archive(worker, resolver, first, end);
     }
     return has_extracted;

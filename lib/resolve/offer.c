@@ -189,7 +189,9 @@ static bool offer_globals(struct worker *worker, struct resolver *resolver, stru
 {
     uint32_t first = file->elf.first_global, end = offered_end(file);
     const struct candidate *candidate = &resolver->link->candidates.items[file->position];
-    struct guesses guesses = {candidate->indexed_ids, noted || file->library ? 0 : candidate->indexed_count};
+    struct guesses guesses = {0};
+    if (candidate->entry_ids && !noted)
+        guesses = (struct guesses){candidate->entry_ids + candidate->first_entry, candidate->entry_count};
     bool has_version = false;
     for (uint32_t index = first; index < min_u64(end, first + NAME_BATCH); index++)
         prefetch_name(file, index);

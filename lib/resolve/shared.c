@@ -232,18 +232,45 @@ static void probe_own_definitions(struct worker *worker, void *context, uint32_t
             SET_BITS(symbol->flags, SYMBOL_SEEN_BY_SHARED);
 }
 
-static void look_up_library_definitions(struct worker *worker, void *context, uint32_t library)
+struct library_runs {
+    const struct link *link;
+    keyed_vector runs; /* A library, and the first of some of its symbols. */
+};
+
+static void look_up_library_definitions(struct worker *worker, void *context, uint32_t run)
 {
     (void)worker;
-    const struct link *link = context;
-    const struct file *file = link->libraries.items[library];
-    for (uint32_t index = file->elf.first_global;
-         is_in_set(file, PRESENT_LIBRARIES) && index < file->elf.symbol_count; index++) {
-        struct symbol *symbol = symbol_at(link, find_symbol(link, elf_symbol_name(&file->elf, index)));
-        if (is_exportable(symbol) && file->elf.symbols[index].section != SHN_UNDEF &&
+    const struct library_runs *runs = context;
+    const struct link *link = runs->link;
+    const struct file *file = link->libraries.items[runs->runs.items[run].key];
+    uint32_t first = (uint32_t)runs->runs.items[run].value;
+    struct name_batch batch;
+    batch.count = 0;
+    for (uint32_t index = first; index < min_u64(first + NAME_BATCH, file->elf.symbol_count); index++)
+        __builtin_prefetch(elf_symbol_name(&file->elf, index));
+    for (uint32_t index = first; index < min_u64(first + NAME_BATCH, file->elf.symbol_count); index++) {
+        const char *name = elf_symbol_name(&file->elf, index);
+        if (file->elf.symbols[index].section != SHN_UNDEF &&
             !(shared_symbol_version(file->library, index) & ELF_VERSION_HIDDEN))
-            SET_BITS(symbol->flags, SYMBOL_SEEN_BY_SHARED);
+            add_to_batch(&link->table, &batch, name, key_of_name(name, &(bool){0}));
     }
+    find_names(&link->table, &batch);
+    for (uint32_t at = 0; at < batch.count; at++)
+        if (is_exportable(symbol_at(link, batch.ids[at])))
+            SET_BITS(symbol_at(link, batch.ids[at])->flags, SYMBOL_SEEN_BY_SHARED);
+}
+
+static void look_up_all_definitions(struct worker *worker, const struct link *link, uint64_t count)
+{
+    struct library_runs runs = {link};
+    RESERVE(worker, &runs.runs, count / NAME_BATCH + link->libraries.count);
+    for (uint32_t library = 0; library < link->libraries.count; library++) {
+        const struct file *file = link->libraries.items[library];
+        for (uint32_t first = file->elf.first_global;
+             is_in_set(file, PRESENT_LIBRARIES) && first < file->elf.symbol_count; first += NAME_BATCH)
+            PUSH(worker, &runs.runs, (struct keyed){library, first});
+    }
+    parallel_for(worker, runs.runs.count, count * 30, look_up_library_definitions, &runs);
 }
 
 /* A program's definition replaces a library's, as its own malloc does, so it must be exported. The overlap
@@ -256,7 +283,7 @@ static void find_interposers(struct worker *worker, struct link *link)
     if (link->symbol_total < theirs * 2)
         visit_symbols(worker, link, 30, probe_own_definitions, link);
     else
-        parallel_for(worker, link->libraries.count, theirs * 60, look_up_library_definitions, link);
+        look_up_all_definitions(worker, link, theirs);
 }
 
 void finish_shared_libraries(struct worker *worker, struct resolver *resolver)
