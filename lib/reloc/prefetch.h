@@ -5,6 +5,7 @@
  * time. */
 #pragma once
 
+#include "model/arch.h"
 #include "model/pieces.h"
 
 enum {

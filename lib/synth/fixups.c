@@ -5,12 +5,12 @@
 #include "base/diagnostic.h"
 #include "model/pieces.h"
 #include "reloc/scan.h"
+#include "synth/fixup_runs.h"
 #include "synth/slots.h"
 
 enum {
     ENTRY_SIZE = sizeof(struct elf_relocation),
-    ENTRIES_PER_PART = 4096,
-    BITMAP_WORDS = 63
+    ENTRIES_PER_PART = 4096
 };
 
 enum source {
@@ -57,12 +57,6 @@ static uint64_t list_got_fixups(const struct layout *layout, enum fixup fixup, s
         count += contents.fixup == fixup;
     }
     return count;
-}
-
-static uint32_t run_count(const struct layout *layout, const struct fixup_run *run, enum fixup fixup)
-{
-    return run->counts[fixup] > 0 && section_is_live(section_at(layout, run->section)) ? run->counts[fixup]
-                                                                                       : 0;
 }
 
 static struct elf_relocation *write_run(const struct layout *layout, const struct fixup_run *run,
@@ -113,8 +107,15 @@ static void write_part(struct worker *worker, const struct layout *layout, const
                 &layout->slots->copied_symbols.items[layout->slots->copies.items[at]];
             *out++ = (struct elf_relocation){section_at(layout, copy->section)->address,
                                              layout->arch->dynamic.copy, copy->dynamic_symbol};
-        } else if (run_count(layout, &layout->scan->runs.items[at], part->fixup) > 0) {
-            out = write_run(layout, &layout->scan->runs.items[at], part->fixup, out);
+        } else {
+            const struct fixup_run *run = &layout->scan->runs.items[at];
+            if (part->end - at > 3 * RUN_LOOKAHEAD) {
+                prefetch_run(layout, run + (size_t)3 * RUN_LOOKAHEAD);
+                prefetch_sites(layout, run + (size_t)2 * RUN_LOOKAHEAD, false);
+                prefetch_sites(layout, run + RUN_LOOKAHEAD, true);
+            }
+            if (run_count(layout, run, part->fixup) > 0)
+                out = write_run(layout, run, part->fixup, out);
         }
     }
 }
@@ -226,52 +227,4 @@ void add_fixup_tables(struct worker *worker, struct layout *layout)
 uint64_t relative_fixup_count(const struct layout *layout)
 {
     return layout->fixups->relative_count;
-}
-
-static keyed_vector packed_places(struct worker *worker, const struct layout *layout)
-{
-    keyed_vector places = {0};
-    FOR_EACH (run, &layout->scan->runs) {
-        const struct section *section = section_at(layout, run->section);
-        for (uint32_t at = 0; at < run->count && section_is_live(section); at++)
-            if (run->sites[at] % 4 == FIXUP_PACKED)
-                PUSH(worker, &places,
-                     (struct keyed){
-                         pointer_address(layout, section, section->relocations[run->sites[at] / 4].offset)});
-    }
-    for (uint32_t index = 0; index < layout->slots->got.count; index++)
-        if (got_contents(layout, layout->slots->got.items[index]).fixup == FIXUP_PACKED)
-            PUSH(worker, &places, (struct keyed){got_word_address(layout, index)});
-    sort_keyed(worker, places.items, places.count);
-    return places;
-}
-
-/* An even word is an address to relocate. An odd one is a bitmap for the 63 words that follow. The table
- * never shrinks, or addresses might not settle; it is padded with empty bitmaps. */
-bool pack_fixups(struct worker *worker, struct layout *layout)
-{
-    if (!layout->roles[ROLE_PACKED_RELOCATIONS])
-        return false;
-    keyed_vector places = packed_places(worker, layout);
-    VECTOR(uint64_t) words = {0};
-    for (uint32_t at = 0; at < places.count;) {
-        uint64_t next = places.items[at++].key;
-        PUSH(worker, &words, next);
-        for (next += WORD_SIZE;; next += (uint64_t)BITMAP_WORDS * WORD_SIZE) {
-            uint64_t bitmap = 0;
-            for (; at < places.count && places.items[at].key - next < (uint64_t)BITMAP_WORDS * WORD_SIZE;
-                 at++)
-                bitmap |= (uint64_t)2 << (places.items[at].key - next) / WORD_SIZE;
-            if (bitmap == 0)
-                break;
-            PUSH(worker, &words, bitmap | 1);
-        }
-    }
-    struct section *section = section_at(layout, layout->roles[ROLE_PACKED_RELOCATIONS]);
-    bool has_grown = (uint64_t)words.count * WORD_SIZE > section->size;
-    while ((uint64_t)words.count * WORD_SIZE < section->size)
-        PUSH(worker, &words, 1);
-    section->data = (const uint8_t *)words.items;
-    section->size = (uint64_t)words.count * WORD_SIZE;
-    return has_grown;
 }

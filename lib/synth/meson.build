@@ -6,6 +6,7 @@ library_sources += files(
   'frames.c',
   'merge.c',
   'notes.c',
+  'packed_fixups.c',
   'section_names.c',
   'slots.c',
   'split.c',
