@@ -11,14 +11,16 @@ enum {
     RELOCATIONS_PER_PART = 4096
 };
 
-/* A place in an output section's relocations. Those of an .eh_frame are never parted. */
+/* A place in a table's relocations. Those of an .eh_frame are never parted. */
 struct cursor {
     uint32_t member, relocation;
 };
 
 struct table {
     const char *name;
-    uint32_t output, first_member;
+    uint32_t output;
+    /* Those with relocations. The output's own list changes later, with veneers and compression. */
+    id_vector members;
     uint32_t part_count;
     uint64_t size;
     struct cursor
@@ -168,7 +170,7 @@ static void write_table(struct worker *worker, const struct layout *layout, cons
                         uint32_t part, uint8_t *out)
 {
     const struct table *table = synthetic->context;
-    const id_vector *members = &layout->outputs.items[table->output].members;
+    const id_vector *members = &table->members;
     struct cursor at = table->starts ? table->starts[part] : (struct cursor){0},
                   end = table->starts ? table->starts[part + 1] : (struct cursor){members->count};
     struct elf_relocation *next = (struct elf_relocation *)out;
@@ -179,7 +181,7 @@ static void write_table(struct worker *worker, const struct layout *layout, cons
             (at.member == end.member ? end.relocation : section->relocation_count) - at.relocation;
         if (section->kind == SECTION_FRAMES) {
             next += visit_frames(worker, layout, members->items[at.member], next);
-        } else if (section->kind == SECTION_PLAIN && count > 0) {
+        } else {
             write_run(worker, layout, section, at.relocation, count, section->address, next);
             next += count;
         }
@@ -197,15 +199,14 @@ static uint32_t count_relocations(struct worker *worker, const struct layout *la
 /* Every part but the last has at least RELOCATIONS_PER_PART. */
 static void cut_table(struct worker *worker, const struct layout *layout, struct table *table, uint64_t total)
 {
-    const id_vector *members = &layout->outputs.items[table->output].members;
+    const id_vector *members = &table->members;
     table->starts = NEW_ARRAY(worker, struct cursor, total / RELOCATIONS_PER_PART + 2);
     table->offsets = NEW_ARRAY(worker, uint64_t, total / RELOCATIONS_PER_PART + 2);
     uint64_t done = 0, cut = RELOCATIONS_PER_PART;
     for (uint32_t member = 0; member < members->count; member++) {
         uint32_t id = members->items[member], count = count_relocations(worker, layout, id);
         bool stays_whole = section_at(layout, id)->kind == SECTION_FRAMES;
-        for (; count > 0 && (cut <= done || (cut < done + count && !stays_whole));
-             cut += RELOCATIONS_PER_PART) {
+        for (; cut <= done || (cut < done + count && !stays_whole); cut += RELOCATIONS_PER_PART) {
             cut = max_u64(cut, done);
             table->starts[++table->part_count] = (struct cursor){member, (uint32_t)(cut - done)};
             table->offsets[table->part_count] = cut * sizeof(struct elf_relocation);
@@ -220,17 +221,20 @@ static void plan_table(struct worker *worker, void *context, uint32_t index)
 {
     const struct keeper *keeper = context;
     const struct output_section *output = &keeper->layout->outputs.items[index];
+    struct table *table = &keeper->tables[index];
     uint64_t total = 0;
-    FOR_EACH (id, &output->members)
-        total += count_relocations(worker, keeper->layout, *id);
+    FOR_EACH (id, &output->members) {
+        uint32_t count = count_relocations(worker, keeper->layout, *id);
+        if (count > 0)
+            PUSH(worker, &table->members, *id);
+        total += count;
+    }
     if (total == 0 || output->type == SHT_NOBITS)
         return;
     size_t length = strlen(output->name);
     char *name = allocate(worker, sizeof TABLE_PREFIX + length);
     memcpy(stpcpy(name, TABLE_PREFIX), output->name, length + 1);
-    struct table *table = &keeper->tables[index];
-    *table =
-        (struct table){name, index, output->members.items[0], .size = total * sizeof(struct elf_relocation)};
+    *table = (struct table){name, index, table->members, .size = total * sizeof(struct elf_relocation)};
     if (total > RELOCATIONS_PER_PART)
         cut_table(worker, keeper->layout, table, total);
 }
@@ -247,7 +251,7 @@ static void append_table(struct worker *worker, struct layout *layout, const str
                                   table,
                                   table->part_count,
                                   table->offsets,
-                                  .info = table->first_member};
+                                  .info = table->members.items[0]};
     layout->kept_relocations->tables[table->output] = layout->outputs.count;
     append_output_section(worker, layout, add_synthetic(worker, layout, synthetic, table->size));
 }

@@ -155,11 +155,16 @@ static void place_groups(struct worker *worker, struct placer *placer)
     parallel_for(worker, link->files.count, (uint64_t)layout->outputs.count * 50, place_members, placer);
 }
 
-/* The output of the section that one with SHF_LINK_ORDER describes. */
+/* The section that one with SHF_LINK_ORDER describes. */
+static struct section *described_section(const struct layout *layout, const struct section *section)
+{
+    return section_at(layout,
+                      layout->files[section->file].section_ids[section_header(layout, section)->link]);
+}
+
 static uint32_t described_output(const struct layout *layout, const struct section *section)
 {
-    uint32_t described = section_header(layout, section)->link;
-    return section_at(layout, layout->files[section->file].section_ids[described])->output;
+    return described_section(layout, section)->output;
 }
 
 /* An output can describe only one other. */
@@ -238,6 +243,23 @@ static void place_by_slot(struct worker *worker, const struct placer *placer, st
     add_member(worker, layout, output, section, flags);
 }
 
+/* What a section describes may describe another in turn, so a chain of them is placed from its far end. */
+static void place_chain(struct worker *worker, const struct placer *placer, struct section *section)
+{
+    const struct layout *layout = placer->layout;
+    id_vector chain = {0};
+    for (; awaits_place(section); section = described_section(layout, section)) {
+        section->output = OUTPUT_TO_COME;
+        PUSH(worker, &chain, section_id(layout, section));
+    }
+    while (chain.count > 0) {
+        section = section_at(layout, chain.items[--chain.count]);
+        section->address = hash_section(layout, section);
+        find_slot(placer, section);
+        place_by_slot(worker, placer, section);
+    }
+}
+
 /* Sections that describe others wait until those have their outputs. */
 static void place_by_name(struct worker *worker, struct placer *placer)
 {
@@ -259,12 +281,8 @@ static void place_by_name(struct worker *worker, struct placer *placer)
         else if (awaits_place(section_at(layout, id)))
             PUSH(worker, &describing, id);
     }
-    FOR_EACH (id, &describing) {
-        struct section *section = section_at(layout, *id);
-        section->address = hash_section(layout, section);
-        find_slot(placer, section);
-        place_by_slot(worker, placer, section);
-    }
+    FOR_EACH (id, &describing)
+        place_chain(worker, placer, section_at(layout, *id));
     give_back(worker, (void *)placer->slots, placer->slot_count * sizeof *placer->slots);
 }
 

@@ -2,7 +2,9 @@
  *
  * Reaching a relocation's target takes a chain of loads: the section, its relocations, the file's table of
  * symbol ids, the target. Sections are small, so the chain is started several sections ahead, a link at a
- * time. */
+ * time.
+ *
+ * A function that only prefetches must be inlined, or the compiler takes it for one that does nothing. */
 #pragma once
 
 #include "model/arch.h"

@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.h"
 #include "base/hash.h"
+#include "reloc/prefetch.h"
 #include "synth/split.h"
 
 /* Before a piece has its place, that field holds its hash; then zero if it is the first copy, or else
@@ -15,10 +16,12 @@
 enum {
     ADDRESS_BITS = 48,
     LOOKAHEAD = 8,
-    PIECES_PER_RUN = 2048
+    PIECES_PER_RUN = 2048,
+    WINDOW = 8 * LOOKAHEAD
 };
 
-/* Some pieces of one section. One section may hold most of a link's, so workers share runs instead. */
+/* Some pieces of one section. One section may hold most of a link's, and most hold a few. So workers take
+ * turns of about equal size, each of one or more runs. */
 struct piece_run {
     struct piece *first, *end;
 };
@@ -26,7 +29,9 @@ struct piece_run {
 struct merger {
     const struct layout *layout;
     struct merged_section *sections;
+    uint32_t section_count;
     VECTOR(struct piece_run) runs;
+    id_vector turns; /* The first run of each, with one more at the end. */
     _Atomic uint64_t *slots;
     uint64_t slot_count;
 };
@@ -47,6 +52,11 @@ static void split_section(struct worker *worker, void *context, uint32_t index)
 {
     const struct merger *merger = context;
     struct merged_section *merged = &merger->sections[index];
+    if (merger->section_count - index > LOOKAHEAD) {
+        __builtin_prefetch(section_at(merger->layout, merged[LOOKAHEAD].section));
+        prefetch_range(section_at(merger->layout, merged[LOOKAHEAD / 2].section)->data,
+                       merged[LOOKAHEAD / 2].input_size, 512);
+    }
     split_into_pieces(worker, merger->layout, merged,
                       class_of(section_at(merger->layout, merged->section)) * XXH_PRIME64_1);
     if ((uintptr_t)(merged->pieces + merged->piece_count) >> ADDRESS_BITS)
@@ -116,28 +126,65 @@ ALWAYS_INLINE void prefetch_bytes(const struct layout *layout, const struct piec
     __builtin_prefetch(piece_bytes(layout, piece) + 64);
 }
 
-/* A lookup is three dependent loads: the slot, the piece, its bytes. Each is started some pieces ahead. */
-static void insert_pieces(struct worker *worker, void *context, uint32_t index)
+/* The pieces of one turn, as they pass through the steps of a loop. */
+struct conveyor {
+    const struct piece_run *run, *end;
+    struct piece *next;
+    uint32_t count;               /* Of those that have come on. */
+    struct piece *window[WINDOW]; /* The latest of them, by their number modulo its size. */
+};
+
+static void start_conveyor(struct conveyor *conveyor, const struct merger *merger, uint32_t turn)
+{
+    conveyor->run = merger->runs.items + merger->turns.items[turn];
+    conveyor->end = merger->runs.items + merger->turns.items[turn + 1];
+    conveyor->next = conveyor->run->first;
+    conveyor->count = 0;
+}
+
+/* Takes on one more piece, if there is any, and starts to fetch it. */
+ALWAYS_INLINE void feed_conveyor(struct conveyor *conveyor)
+{
+    if (conveyor->run == conveyor->end)
+        return;
+    __builtin_prefetch(conveyor->next, 1);
+    conveyor->window[conveyor->count++ % WINDOW] = conveyor->next++;
+    if (conveyor->next == conveyor->run->end && ++conveyor->run < conveyor->end)
+        conveyor->next = conveyor->run->first;
+}
+
+/* NULL for a number before the first or after the last. */
+ALWAYS_INLINE struct piece *conveyed(const struct conveyor *conveyor, uint32_t number)
+{
+    return number < conveyor->count ? conveyor->window[number % WINDOW] : NULL;
+}
+
+/* A lookup is four dependent loads: its hash, the slot, the piece there, that piece's bytes. Each is started
+ * some pieces ahead. */
+static void insert_pieces(struct worker *worker, void *context, uint32_t turn)
 {
     (void)worker;
     const struct merger *merger = context;
-    struct piece *pieces = merger->runs.items[index].first;
-    uint64_t count = (uint64_t)(merger->runs.items[index].end - pieces);
-    for (uint64_t ahead = 0; ahead < count + (uint64_t)3 * LOOKAHEAD; ahead++) {
-        uint64_t second = ahead - LOOKAHEAD, third = second - LOOKAHEAD, current = third - LOOKAHEAD;
-        if (ahead < count) {
-            __builtin_prefetch((const char *)&pieces[ahead] + 512);
-            __builtin_prefetch(home_slot(merger, LOAD(pieces[ahead].place)), 1);
-        }
+    struct conveyor conveyor;
+    start_conveyor(&conveyor, merger, turn);
+    for (uint32_t step = 0; step < conveyor.count + 6 * LOOKAHEAD; step++) {
+        feed_conveyor(&conveyor);
+        struct piece *piece;
         const struct piece *rival;
-        if (second < count && (rival = likely_rival(merger, &pieces[second])) != NULL)
-            __builtin_prefetch(rival);
-        if (third < count && (rival = likely_rival(merger, &pieces[third])) != NULL) {
-            prefetch_bytes(merger->layout, rival);
-            prefetch_bytes(merger->layout, &pieces[third]);
+        if ((piece = conveyed(&conveyor, step - 3 * LOOKAHEAD)) != NULL) {
+            __builtin_prefetch(home_slot(merger, LOAD(piece->place)), 1);
+            __builtin_prefetch(section_at(merger->layout, piece->section));
         }
-        if (current < count)
-            insert_piece(merger, &pieces[current]);
+        if ((piece = conveyed(&conveyor, step - 4 * LOOKAHEAD)) != NULL &&
+            (rival = likely_rival(merger, piece)) != NULL)
+            __builtin_prefetch(rival);
+        if ((piece = conveyed(&conveyor, step - 5 * LOOKAHEAD)) != NULL &&
+            (rival = likely_rival(merger, piece)) != NULL) {
+            prefetch_bytes(merger->layout, rival);
+            prefetch_bytes(merger->layout, piece);
+        }
+        if ((piece = conveyed(&conveyor, step - 6 * LOOKAHEAD)) != NULL)
+            insert_piece(merger, piece);
     }
 }
 
@@ -145,6 +192,10 @@ static void place_originals(struct worker *worker, void *context, uint32_t index
 {
     const struct merger *merger = context;
     const struct merged_section *merged = &merger->sections[index];
+    if (merger->section_count - index > LOOKAHEAD) {
+        __builtin_prefetch(section_at(merger->layout, merged[LOOKAHEAD].section), 1);
+        prefetch_range(merged[LOOKAHEAD].pieces, merged[LOOKAHEAD].piece_count * sizeof *merged->pieces, 512);
+    }
     struct section *section = section_at(merger->layout, merged->section);
     uint64_t size = 0, alignment = (uint64_t)1 << section->alignment_shift;
     for (struct piece *piece = merged->pieces; piece < merged->pieces + merged->piece_count; piece++) {
@@ -160,19 +211,44 @@ static void place_originals(struct worker *worker, void *context, uint32_t index
         section->alignment_shift = 0;
 }
 
-static void follow_originals(struct worker *worker, void *context, uint32_t index)
+static void follow_originals(struct worker *worker, void *context, uint32_t turn)
 {
     (void)worker;
-    struct piece_run run = ((const struct merger *)context)->runs.items[index];
-    for (struct piece *piece = run.first; piece < run.end; piece++) {
-        uint64_t later = run.end - piece > 32 ? LOAD(piece[32].place) : 0, place = LOAD(piece->place);
-        __builtin_prefetch(later & FOLLOWS ? piece_in(later) : piece);
+    struct conveyor conveyor;
+    start_conveyor(&conveyor, context, turn);
+    for (uint32_t step = 0; step < conveyor.count + 7 * LOOKAHEAD; step++) {
+        feed_conveyor(&conveyor);
+        struct piece *later = conveyed(&conveyor, step - 3 * LOOKAHEAD),
+                     *piece = conveyed(&conveyor, step - 7 * LOOKAHEAD);
+        uint64_t place = later ? LOAD(later->place) : 0;
+        __builtin_prefetch(place & FOLLOWS ? piece_in(place) : later);
+        place = piece ? LOAD(piece->place) : 0;
         if (!(place & FOLLOWS))
             continue;
         while (place & FOLLOWS)
             place = LOAD(piece_in(place)->place);
         STORE(piece->place, place);
     }
+}
+
+/* Returns the number of pieces. */
+static uint64_t plan_turns(struct worker *worker, struct merger *merger)
+{
+    uint64_t total = 0, turn_end = 0;
+    RESERVE(worker, &merger->runs, merger->section_count);
+    FOR_EACH (merged, &merger->layout->merging->sections) {
+        for (uint64_t first = 0; first < merged->piece_count; first += PIECES_PER_RUN) {
+            if (total >= turn_end) {
+                PUSH(worker, &merger->turns, merger->runs.count);
+                turn_end = total + PIECES_PER_RUN;
+            }
+            uint64_t end = min_u64(first + PIECES_PER_RUN, merged->piece_count);
+            PUSH(worker, &merger->runs, (struct piece_run){merged->pieces + first, merged->pieces + end});
+            total += end - first;
+        }
+    }
+    PUSH(worker, &merger->turns, merger->runs.count);
+    return total;
 }
 
 /* Returns the size of the sections in all. */
@@ -203,28 +279,20 @@ void merge_sections(struct worker *worker, struct layout *layout)
 {
     uint64_t total_size = gather_sections(worker, layout);
     uint32_t count = layout->merging->sections.count;
-    struct merger merger = {layout, layout->merging->sections.items};
+    struct merger merger = {layout, layout->merging->sections.items, count};
     parallel_for(worker, count, total_size / 2 + (uint64_t)count * 100, split_section, &merger);
 
-    uint64_t piece_count = 0;
-    RESERVE(worker, &merger.runs, count);
-    FOR_EACH (merged, &layout->merging->sections) {
-        piece_count += merged->piece_count;
-        for (uint64_t first = 0; first < merged->piece_count; first += PIECES_PER_RUN)
-            PUSH(worker, &merger.runs,
-                 (struct piece_run){merged->pieces + first,
-                                    merged->pieces + min_u64(first + PIECES_PER_RUN, merged->piece_count)});
-    }
+    uint64_t piece_count = plan_turns(worker, &merger);
     if (piece_count > UINT32_MAX / 2)
         fail(worker, LNK_ERROR_LIMIT, "the link has more than %u strings and constants to merge",
              UINT32_MAX / 2);
     merger.slot_count = piece_count + piece_count / 2 + 1;
     merger.slots = NEW_SHARED_ARRAY(worker, _Atomic uint64_t, merger.slot_count + 1);
 
-    parallel_for(worker, merger.runs.count, piece_count * 30, insert_pieces, &merger);
+    parallel_for(worker, merger.turns.count - 1, piece_count * 30, insert_pieces, &merger);
     give_back(worker, (void *)merger.slots, (merger.slot_count + 1) * sizeof *merger.slots);
     parallel_for(worker, count, piece_count * 3, place_originals, &merger);
-    parallel_for(worker, merger.runs.count, piece_count * 5, follow_originals, &merger);
+    parallel_for(worker, merger.turns.count - 1, piece_count * 5, follow_originals, &merger);
 }
 
 void write_merged_section(const struct layout *layout, const struct section *section, uint8_t *out)

@@ -263,6 +263,23 @@ static void keep_wanted_symbols(const struct symbol_tables *tables, const struct
     run->count = count;
 }
 
+static const struct symbol_list *candidates_of(const struct symbol_tables *tables, uint32_t part)
+{
+    const struct placed_file *placed = &tables->layout->files[part % tables->file_count];
+    return part < tables->file_count ? &placed->listed_locals : &placed->listed_globals;
+}
+
+/* Most lists are short, so the worker's likely next ones are fetched too. */
+ALWAYS_INLINE void prefetch_candidates(const struct symbol_tables *tables, uint32_t part)
+{
+    if (tables->file_count * 2 - part <= 6)
+        return;
+    __builtin_prefetch(candidates_of(tables, part + 6));
+    __builtin_prefetch(&tables->layout->files[(part + 6) % tables->file_count]);
+    const struct symbol_list *next = candidates_of(tables, part + 3);
+    prefetch_range(next->symbols, next->count * sizeof *next->symbols, 256);
+}
+
 static void choose_from_file(struct worker *worker, void *context, uint32_t part)
 {
     (void)worker;
@@ -270,7 +287,8 @@ static void choose_from_file(struct worker *worker, void *context, uint32_t part
     const struct placed_file *placed = &tables->layout->files[part % tables->file_count];
     struct symbol_list *run = &tables->runs[part];
     if (placed->file->kind == FILE_OBJECT) {
-        *run = part < tables->file_count ? placed->listed_locals : placed->listed_globals;
+        prefetch_candidates(tables, part);
+        *run = *candidates_of(tables, part);
         keep_live_symbols(tables->layout, run);
         keep_wanted_symbols(tables, placed, run);
     }

@@ -32,3 +32,14 @@ expect_status 42 run ./prog
 names() { llvm-dwarfdump-22 --debug-info "$1" | grep DW_AT_name; }
 expect "$(names prog | wc -l) > 18000"
 cmp <(names prog) <(names direct)
+
+# Compression replaces a section's members before its table is written.
+for method in zlib zstd; do
+    "$LD" -r --compress-debug-sections=$method -o packed.o a.o b.o
+    expect_match '^\.debug_info .* C ' sections packed.o
+    cc_link -o from-packed main.o packed.o
+    cmp <(names from-packed) <(names direct)
+done
+cc_link -Wl,--emit-relocs -o kept main.o a.o b.o
+cc_link -Wl,--emit-relocs,--compress-debug-sections=zlib -o kept-packed main.o a.o b.o
+cmp <(relocations kept | grep ' R_') <(relocations kept-packed | grep ' R_')
