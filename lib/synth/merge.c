@@ -149,7 +149,9 @@ ALWAYS_INLINE void feed_conveyor(struct conveyor *conveyor)
         return;
     __builtin_prefetch(conveyor->next, 1);
     conveyor->window[conveyor->count++ % WINDOW] = conveyor->next++;
-    if (conveyor->next == conveyor->run->end && ++conveyor->run < conveyor->end)
+    if (conveyor->next < conveyor->run->end)
+        return;
+    if (++conveyor->run < conveyor->end)
         conveyor->next = conveyor->run->first;
 }
 

@@ -127,6 +127,10 @@ readelf -h "$OUT" | grep -q 'Entry point address: *0x1000000$'
 readelf -SW "$OUT" | grep -q rela.init.text
 nm "$OUT" | grep ' _text$'
 """
+JUST_CHECK = """
+printf 'answer:\\n  @echo answer=$((6 * 7))\\n' >"$OUT.just"
+"$OUT" --justfile "$OUT.just" answer
+"""
 BOOK_CHECK = """
 mkdir -p "$OUT.book/src"
 echo '- [Answer](answer.md)' >"$OUT.book/src/SUMMARY.md"
@@ -293,7 +297,7 @@ WORKLOADS = [
         '"$BENCH/../projects/fetch-crate" just 1.59.0 just\n'
         f"cargo rustc --locked --bin just --manifest-path just/Cargo.toml -- {RUST_LINK}",
         "answer=42",
-        """printf 'answer:\\n  @echo answer=$((6 * 7))\\n' >"$OUT.just"\n"$OUT" --justfile "$OUT.just" answer""",
+        JUST_CHECK,
     ),
     Workload(
         "mlir-opt",
