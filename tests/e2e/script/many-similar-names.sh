@@ -2,7 +2,7 @@
 . "$(dirname "$0")/../common.sh"
 
 awk 'BEGIN { split(".data.k .data.key .data.keys .data.key.x .data.key.y .data.keyed.tail .data.keyed.tall " \
-        ".data.a_name_that_is_longer_than_most.1 .data.a_name_that_is_longer_than_most.2 .d .data.odd", names)
+        ".data.a_name_that_is_longer_than_most.1 .data.a_name_that_is_longer_than_most.2 .d .odd", names)
     for (n = 0; n < 1100; n++)
         printf ".section %s, \"a%s\", %%progbits, unique, %d; .byte 1\n", names[n * 7 % 11 + 1], n % 3 ? "" : "w", n
     print ".text; .globl _start; _start:" }' >names.txt
@@ -13,11 +13,11 @@ SECTIONS {
     .text : { *(.text) }
     exact : { *(.data.key) *(.d) }
     of_one_file : { two.o(.data.key.x) }
-    by_flags : { INPUT_SECTION_FLAGS(SHF_WRITE) *(.data.odd) }
+    by_flags : { INPUT_SECTION_FLAGS(SHF_WRITE) *(.odd) }
     glob : { *(.data.keyed.*il) }
     long : { *(.data.a_name_that_is_longer_than_most.2) }
     prefix : { *(.data.key*) }
-    rest : { *(.data.*) }
+    rest : { *(.data.*) *(.odd) }
 }
 END
 "$LD" -T script.ld -o ours one.o two.o
