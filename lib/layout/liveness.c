@@ -155,10 +155,9 @@ static void take_turn(struct worker *worker, void *context, uint32_t turn)
     for (; scanner->done < min_u64(queue->count, end); scanner->done++) {
         prefetch_sections(layout, queue->items + scanner->done, queue->count - scanner->done, USE_TO_MARK);
         struct section *section = section_at(layout, queue->items[scanner->done]);
-        if (LOAD(section->state) != SECTION_DEAD)
-            continue;
-        STORE(section->state, SECTION_LIVE);
-        scan_section(scanner, section_id(layout, section));
+        uint8_t state = LOAD(section->state);
+        if (state == SECTION_DEAD && atomic_compare_exchange_strong(&section->state, &state, SECTION_LIVE))
+            scan_section(scanner, section_id(layout, section));
     }
 }
 
@@ -236,12 +235,12 @@ void find_live_sections(struct worker *worker, struct layout *layout)
 {
     struct walk walk = {layout, NEW_ARRAY(worker, struct scanner, worker_count(worker))};
     walk.unusual = NEW_UNCLEARED_ARRAY(worker, uint64_t, layout->target_count / 64 + 1);
-    atomic_bool *reached = NEW_ARRAY(worker, atomic_bool, layout->sections.count);
     for (unsigned index = 0; index < worker_count(worker); index++)
-        walk.scanners[index] = (struct scanner){.layout = layout,
-                                                .reached = reached,
-                                                .unusual = walk.unusual,
-                                                .marks = layout->settings->gc_sections};
+        walk.scanners[index] =
+            (struct scanner){.layout = layout,
+                             .reached = NEW_ARRAY(worker, uint64_t, layout->sections.count / 64 + 1),
+                             .unusual = walk.unusual,
+                             .marks = layout->settings->gc_sections};
     if (layout->settings->gc_sections)
         walk_from_roots(worker, &walk);
     else

@@ -235,7 +235,9 @@ static void read_file_sections(struct worker *worker, void *context, uint32_t id
         const struct elf_section *header = &file->elf.sections[index];
         if (index + NAME_LOOKAHEAD < file->elf.section_count) {
             __builtin_prefetch((const char *)header + 3072);
-            __builtin_prefetch(string_at(file->elf.section_names, header[NAME_LOOKAHEAD].name));
+            const char *name = string_at(file->elf.section_names, header[NAME_LOOKAHEAD].name);
+            __builtin_prefetch(name);
+            __builtin_prefetch(name + 23); /* As far as match_input_rule reads at first. */
         }
         if (file->dropped && file->dropped[index])
             continue;

@@ -31,7 +31,7 @@ struct scanner {
     const struct layout *layout;
     bool marks;
     unsigned findings;
-    atomic_bool *reached;    /* By section id. Small enough to stay in the cache, unlike the sections. */
+    uint64_t *reached;       /* A bit for each section that this worker has queued. It stays in its cache. */
     const uint64_t *unusual; /* If it does not mark, a bit for each target that is so. Likewise small. */
     id_vector queue;         /* Sections that have been reached but not yet scanned. */
     uint32_t done;           /* But for this many at its start. */
@@ -52,9 +52,11 @@ struct scan {
 
 ALWAYS_INLINE void mark_section(struct scanner *scanner, uint32_t id)
 {
-    if (!LOAD(scanner->reached[id]) &&
-        !atomic_exchange_explicit(&scanner->reached[id], true, memory_order_relaxed))
-        PUSH(scanner->worker, &scanner->queue, id);
+    uint64_t *word = &scanner->reached[id / 64], bit = (uint64_t)1 << id % 64;
+    if (*word & bit)
+        return;
+    *word |= bit;
+    PUSH(scanner->worker, &scanner->queue, id);
 }
 
 ALWAYS_INLINE void add_needs(struct scanner *scanner, uint32_t id, uint16_t needs)
