@@ -167,10 +167,10 @@ LNK_API lnk_status lnk_session_set_executor(lnk_session *session, lnk_executor *
  * processor. The output does not depend on it. */
 LNK_API lnk_status lnk_session_set_threads(lnk_session *session, unsigned count);
 
-/* A session keeps the files that its links mapped and parsed, and the memory that they freed, which makes the
- * next link faster and never changes its result. Once it has linked twice, it also keeps the last output file
- * that it replaced, nameless, until the next link. This drops what is kept now, and bounds each of the three
- * from here on. The default is 512 MiB; zero keeps nothing. */
+/* A session keeps the files that its links read and parsed, the strings that they merged, and the memory that
+ * they freed, which makes the next link faster and never changes its result. Once it has linked twice, it
+ * also keeps the last output file that it replaced, nameless, until the next link. This drops what is kept
+ * now, and bounds each of the four from here on. The default is 512 MiB; zero keeps nothing. */
 LNK_API lnk_status lnk_session_set_cache_limit(lnk_session *session, size_t size);
 
 /* Large files are mapped, so one that another process cuts short while it is in use raises SIGBUS, and one

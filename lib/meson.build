@@ -6,7 +6,7 @@ compiler.has_header('xxhash.h', required: true)
 library_arguments = ['-DLIBLINK_VERSION="@0@"'.format(meson.project_version()),
                      '-DLIBLINK_LIBEXEC="@0@"'.format(get_option('prefix') / get_option('libexecdir') / 'liblink')]
 if host_machine.cpu_family() == 'x86_64'
-  library_arguments += '-mpopcnt'
+  library_arguments += ['-mpopcnt', '-mprfchw']
 endif
 
 if host_machine.cpu_family() == 'riscv64'

@@ -326,6 +326,7 @@ const struct arch RISCV64 = {
     .tls_module_bias = 0x800,
     .got_reserved = 1,
     .plt_got_reserved = 2,
+    .groups_relocations = true,
     .absolute_32 = R_RISCV_32,
     .plt_shape = riscv64_plt_shape,
     .write_plt_header = riscv64_write_plt_header,

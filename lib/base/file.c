@@ -39,18 +39,29 @@ static void copy_contents(struct worker *worker, struct open_file *file, bool is
     file->contents = (struct bytes){(const uint8_t *)buffer.data, buffer.size};
 }
 
+static void load_small_file(struct worker *worker, struct open_file *file, const struct stat *status)
+{
+    struct use *use = find_copy(worker, file->path, status, &file->contents);
+    if (file->contents.data)
+        return;
+    copy_contents(worker, file, false, (size_t)status->st_size);
+    if (use && !file->error && file->contents.size == (size_t)status->st_size)
+        file->contents = keep_copy(worker, use, status, file->contents);
+}
+
 static void load_contents(struct worker *worker, void *context)
 {
     struct open_file *file = context;
     struct stat status;
     if (fstat(file->descriptor, &status) != 0)
         file->error = errno;
-    else if (S_ISREG(status.st_mode) && status.st_size >= SMALLEST_MAPPED_FILE &&
-             !worker->call->runtime->copies_inputs)
-        file->error = map_file(worker, file->path, file->descriptor, &status, &file->contents) ? 0 : errno;
-    else
+    else if (!S_ISREG(status.st_mode) || worker->call->runtime->copies_inputs)
         copy_contents(worker, file, S_ISFIFO(status.st_mode) || S_ISDIR(status.st_mode),
                       (size_t)status.st_size);
+    else if (status.st_size < SMALLEST_MAPPED_FILE)
+        load_small_file(worker, file, &status);
+    else if (!map_file(worker, file->path, file->descriptor, &status, &file->contents))
+        file->error = errno;
 }
 
 static bool ask_provider(struct worker *worker, const char *path, struct bytes *contents)

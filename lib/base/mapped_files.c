@@ -1,4 +1,5 @@
-/* Mapped files, found by path. Those that no link uses wait in a queue to be used again or dropped. */
+/* Mapped and copied files, found by path. Those that no link uses wait in a queue to be used again or
+ * dropped. */
 #include "base/mapped_files.h"
 
 #include "base/hash.h"
@@ -12,6 +13,7 @@ enum {
 };
 
 enum {
+    MOST_COPIES_PER_CALL = 1024,
     LEAST_FORGOTTEN = 128 << 10
 };
 
@@ -25,14 +27,17 @@ struct mapped_file {
     dev_t device;
     ino_t inode;
     struct timespec modified, changed;
-    bool is_settled;          /* Any later change will give it another time. */
-    struct notebook notebook; /* Its `file` is the mapping. */
+    bool is_settled; /* Any later change will give it another time. */
+    bool is_lasting; /* A later link has found it unchanged, so notes are likely to pay. */
+    bool is_copy;
+    struct notebook notebook; /* Its `file` is the mapping or the copy. */
     size_t user_count;
 };
 
 struct use {
     struct runtime *runtime;
     struct mapped_file *file;
+    uint64_t path_hash;
 };
 
 static struct mapped_file **bucket_of(struct mapped_files *files, uint64_t path_hash)
@@ -67,6 +72,14 @@ static void join_queue(struct mapped_files *files, struct mapped_file *file)
     files->idle_size += weight_of(file);
 }
 
+static void free_contents(struct runtime *runtime, const struct mapped_file *file)
+{
+    if (file->is_copy)
+        runtime_free(runtime, (void *)file->notebook.file.data, file->notebook.file.size);
+    else
+        munmap((void *)file->notebook.file.data, file->notebook.file.size);
+}
+
 static void drop(struct runtime *runtime, struct mapped_file *file)
 {
     leave_queue(&runtime->mapped_files, file);
@@ -79,7 +92,7 @@ static void drop(struct runtime *runtime, struct mapped_file *file)
         link = &(*link)->next_by_address;
     *link = file->next_by_address;
     clear_notebook(runtime, &file->notebook);
-    munmap((void *)file->notebook.file.data, file->notebook.file.size);
+    free_contents(runtime, file);
     runtime_free(runtime, file, sizeof *file);
 }
 
@@ -103,12 +116,17 @@ static void end_use(void *state)
 
 /* A file's times come from a clock that ticks every few milliseconds; where they have no fraction, every
  * second or two. No program can set the time of the last change. */
-static void take_times(struct mapped_file *file, const struct stat *status, uint64_t now)
+static bool is_settled(const struct stat *status)
+{
+    return nanoseconds_of(status->st_ctim) + (status->st_ctim.tv_nsec ? FINE_TICK : COARSE_TICK) <
+           read_clock(CLOCK_REALTIME);
+}
+
+static void take_times(struct mapped_file *file, const struct stat *status)
 {
     file->modified = status->st_mtim;
     file->changed = status->st_ctim;
-    file->is_settled =
-        nanoseconds_of(file->changed) + (file->changed.tv_nsec ? FINE_TICK : COARSE_TICK) < now;
+    file->is_settled = is_settled(status);
 }
 
 static bool is_unchanged(const struct mapped_file *file, const struct stat *status)
@@ -126,11 +144,13 @@ static struct mapped_file *reuse(struct runtime *runtime, uint64_t path_hash, co
             continue;
         if (file->device == status->st_dev && file->inode == status->st_ino &&
             file->notebook.file.size == (size_t)status->st_size &&
-            (file->user_count == 0 || is_unchanged(file, status))) {
+            ((file->user_count == 0 && !file->is_copy) || is_unchanged(file, status))) {
             if (file->user_count++ == 0)
                 leave_queue(&runtime->mapped_files, file);
-            if (!is_unchanged(file, status))
+            file->is_lasting = is_unchanged(file, status);
+            if (!file->is_lasting)
                 clear_notebook(runtime, &file->notebook);
+            take_times(file, status);
             return file;
         }
         if (file->user_count == 0)
@@ -139,50 +159,82 @@ static struct mapped_file *reuse(struct runtime *runtime, uint64_t path_hash, co
     return NULL;
 }
 
-static struct mapped_file *enter(struct runtime *runtime, struct mapped_file entry)
-{
-    struct mapped_file *file = runtime_allocate(runtime, sizeof *file);
-    if (file) {
-        *file = entry;
-        file->next_in_bucket = *bucket_of(&runtime->mapped_files, entry.path_hash);
-        *bucket_of(&runtime->mapped_files, entry.path_hash) = file;
-        file->next_by_address = *address_bucket_of(&runtime->mapped_files, entry.notebook.file.data);
-        *address_bucket_of(&runtime->mapped_files, entry.notebook.file.data) = file;
-    }
-    return file;
-}
-
-bool map_file(struct worker *worker, const char *path, int descriptor, const struct stat *status,
-              struct bytes *contents)
+/* Its file is NULL if the session has none that is right. */
+static struct use *start_use(struct worker *worker, const char *path, const struct stat *status)
 {
     struct runtime *runtime = worker->call->runtime;
     struct use *use = add_cleanup(worker, worker->region, end_use, sizeof *use);
     uint64_t path_hash = hash_bytes(path, strlen(path));
     pthread_mutex_lock(&runtime->memory_lock);
-    *use = (struct use){runtime, reuse(runtime, path_hash, status)};
+    *use = (struct use){runtime, reuse(runtime, path_hash, status), path_hash};
     pthread_mutex_unlock(&runtime->memory_lock);
+    return use;
+}
+
+/* Takes over the contents, even if it fails. */
+static void enter(struct worker *worker, struct use *use, const struct stat *status, struct bytes contents,
+                  bool is_copy)
+{
+    struct mapped_files *files = &use->runtime->mapped_files;
+    struct mapped_file entry = {.path_hash = use->path_hash,
+                                .device = status->st_dev,
+                                .inode = status->st_ino,
+                                .is_copy = is_copy,
+                                .notebook.file = contents,
+                                .user_count = 1};
+    take_times(&entry, status);
+    pthread_mutex_lock(&use->runtime->memory_lock);
+    struct mapped_file *file = use->file = runtime_allocate(use->runtime, sizeof *file);
+    if (file) {
+        *file = entry;
+        file->next_in_bucket = *bucket_of(files, entry.path_hash);
+        *bucket_of(files, entry.path_hash) = file;
+        file->next_by_address = *address_bucket_of(files, contents.data);
+        *address_bucket_of(files, contents.data) = file;
+    } else {
+        free_contents(use->runtime, &entry);
+    }
+    pthread_mutex_unlock(&use->runtime->memory_lock);
+    if (!file)
+        stop(worker, LNK_ERROR_MEMORY);
+}
+
+bool map_file(struct worker *worker, const char *path, int descriptor, const struct stat *status,
+              struct bytes *contents)
+{
+    struct use *use = start_use(worker, path, status);
     if (!use->file) {
         size_t size = (size_t)status->st_size;
-        void *address = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+        const uint8_t *address = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
         if (address == MAP_FAILED)
             return false;
-        pthread_mutex_lock(&runtime->memory_lock);
-        use->file = enter(runtime, (struct mapped_file){.path_hash = path_hash,
-                                                        .device = status->st_dev,
-                                                        .inode = status->st_ino,
-                                                        .notebook.file = {address, size},
-                                                        .user_count = 1});
-        pthread_mutex_unlock(&runtime->memory_lock);
-        if (!use->file) {
-            munmap(address, size);
-            stop(worker, LNK_ERROR_MEMORY);
-        }
+        enter(worker, use, status, (struct bytes){address, size}, false);
     }
-    pthread_mutex_lock(&runtime->memory_lock);
-    take_times(use->file, status, read_clock(CLOCK_REALTIME));
-    pthread_mutex_unlock(&runtime->memory_lock);
     *contents = use->file->notebook.file;
     return true;
+}
+
+struct use *find_copy(struct worker *worker, const char *path, const struct stat *status,
+                      struct bytes *contents)
+{
+    const struct runtime *runtime = worker->call->runtime;
+    if (runtime->link_count == 0 || status->st_size == 0 || !is_settled(status) ||
+        atomic_fetch_add(&worker->call->small_file_count, 1) >=
+            min_u64(MOST_COPIES_PER_CALL, runtime->cache_limit / LEAST_WEIGHT / 2))
+        return NULL;
+    struct use *use = start_use(worker, path, status);
+    if (use->file)
+        *contents = use->file->notebook.file;
+    return use;
+}
+
+struct bytes keep_copy(struct worker *worker, struct use *use, const struct stat *status,
+                       struct bytes contents)
+{
+    uint8_t *copy = allocate_for_session(worker, contents.size);
+    enter(worker, use, status, (struct bytes){memcpy(copy, contents.data, contents.size), contents.size},
+          true);
+    return use->file->notebook.file;
 }
 
 static struct mapped_file *find_by_address(struct worker *worker, const void *address)
@@ -196,7 +248,9 @@ static struct mapped_file *find_by_address(struct worker *worker, const void *ad
 struct notebook *notebook_of_file(struct worker *worker, struct bytes contents)
 {
     struct mapped_file *file = find_by_address(worker, contents.data);
-    return file && file->notebook.file.size == contents.size && file->is_settled ? &file->notebook : NULL;
+    return file && file->notebook.file.size == contents.size && file->is_settled && file->is_lasting
+               ? &file->notebook
+               : NULL;
 }
 
 void forget_pages(struct worker *worker, struct bytes contents, const void *start, size_t size)

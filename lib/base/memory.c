@@ -59,6 +59,17 @@ void *runtime_allocate(struct runtime *runtime, size_t size)
     return block ? memset(block, 0, size) : NULL;
 }
 
+void *allocate_for_session(struct worker *worker, size_t size)
+{
+    struct runtime *runtime = worker->call->runtime;
+    pthread_mutex_lock(&runtime->memory_lock);
+    void *block = runtime_allocate(runtime, size);
+    pthread_mutex_unlock(&runtime->memory_lock);
+    if (!block)
+        stop(worker, LNK_ERROR_MEMORY);
+    return block;
+}
+
 void runtime_free(struct runtime *runtime, void *block, size_t size)
 {
     if (runtime->release)
@@ -339,6 +350,14 @@ void region_init(struct region *region, struct runtime *runtime, enum region_siz
     *region = (struct region){.runtime = runtime, .next_block_size = size};
 }
 
+size_t region_used_size(const struct region *region)
+{
+    size_t size = 0;
+    for (const struct block *block = region->blocks; block; block = block->next)
+        size += block->free ? (size_t)(block->free - (const char *)block) : block->base_size;
+    return size;
+}
+
 void expect_large_allocations(struct worker *worker)
 {
     worker->region->next_block_size = max_u64(worker->region->next_block_size, REGION_LARGE);
@@ -388,10 +407,20 @@ void runtime_init(struct runtime *runtime)
 {
     *runtime = (struct runtime){.memory_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                                 .cache_limit = DEFAULT_CACHE_LIMIT};
+    region_init(&runtime->lexicon_region, runtime, REGION_SMALL);
+}
+
+void drop_lexicon(struct runtime *runtime)
+{
+    region_release(&runtime->lexicon_region);
+    region_init(&runtime->lexicon_region, runtime, REGION_SMALL);
+    runtime->lexicon = NULL;
+    runtime->lexicon_edition++;
 }
 
 void empty_caches(struct runtime *runtime)
 {
+    drop_lexicon(runtime);
     drop_old_output(runtime);
     trim_mapped_files(runtime, 0);
     while (runtime->spare_blocks) {

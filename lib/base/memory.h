@@ -28,17 +28,24 @@ void populate_ahead(struct region *region, void *memory, size_t size, const void
 void runtime_init(struct runtime *runtime);
 void runtime_release(struct runtime *runtime);
 
-/* Gives back the memory and the mapped files that earlier links left for later ones. */
+/* Gives back all that earlier links left for later ones, or only the lexicon. */
 void empty_caches(struct runtime *runtime);
+void drop_lexicon(struct runtime *runtime);
 
 /* Single zeroed blocks, for what outlives every region. The result may be NULL. */
 void *runtime_allocate(struct runtime *runtime, size_t size);
 void runtime_free(struct runtime *runtime, void *block, size_t size);
 
+/* Like runtime_allocate, for any worker of a call; never NULL. */
+void *allocate_for_session(struct worker *worker, size_t size);
+
 void region_init(struct region *region, struct runtime *runtime, enum region_size size);
 
 /* Runs the cleanups, latest first, and frees the memory. */
 void region_release(struct region *region);
+
+/* How many bytes it has handed out. Not during a parallel loop. */
+size_t region_used_size(const struct region *region);
 
 /* Says that the worker's region is about to hold a whole link. */
 void expect_large_allocations(struct worker *worker);

@@ -1,5 +1,5 @@
-/* Notes are chained by the place of their subject in the file. They are only ever added, so readers take no
- * lock. */
+/* Notes are chained by a hash of their subject's place in the file. They are only ever added, so readers take
+ * no lock. */
 #include "base/notebook.h"
 
 enum {
@@ -16,12 +16,7 @@ struct note {
 
 static void *take_memory(struct worker *worker, struct notebook *notebook, size_t size)
 {
-    struct runtime *runtime = worker->call->runtime;
-    pthread_mutex_lock(&runtime->memory_lock);
-    void *memory = runtime_allocate(runtime, size);
-    pthread_mutex_unlock(&runtime->memory_lock);
-    if (!memory)
-        stop(worker, LNK_ERROR_MEMORY);
+    void *memory = allocate_for_session(worker, size);
     atomic_fetch_add(&notebook->size, size);
     return memory;
 }
@@ -54,7 +49,8 @@ void clear_notebook(struct runtime *runtime, struct notebook *notebook)
 
 static _Atomic(struct note *) *bucket_of(const struct notebook *notebook, const void *subject)
 {
-    return &notebook->buckets[(size_t)((const uint8_t *)subject - notebook->file.data) / BYTES_PER_BUCKET];
+    uint64_t hash = (uint64_t)((const uint8_t *)subject - notebook->file.data) * 0x9e3779b97f4a7c15 >> 32;
+    return &notebook->buckets[hash * notebook->bucket_count >> 32];
 }
 
 struct bytes find_note(const struct notebook *notebook, enum topic topic, const void *subject)

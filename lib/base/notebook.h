@@ -1,5 +1,6 @@
 /* A notebook keeps what links have worked out from one file's bytes, for the session's later links. A note
- * depends on those bytes alone, and holds no pointer to anything else. Any worker may read and add notes. */
+ * is true whatever else a link holds, and has no pointer to anything else. Any worker may read and add notes.
+ */
 #pragma once
 
 #include "base/text.h"
@@ -10,6 +11,7 @@ enum topic {
     NOTE_INDEXED_MEMBERS,
     NOTE_INDEX_ENTRIES,
     NOTE_PIECES,
+    NOTE_DIGEST,
 };
 
 /* With only `file` set, it is empty. */

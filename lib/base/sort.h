@@ -10,7 +10,8 @@ struct keyed {
 
 typedef VECTOR(struct keyed) keyed_vector;
 
-/* Takes time in proportion to the count, and to the number of bits in which the keys differ. */
+/* Equal keys keep their order. Takes time in proportion to the count, and to the number of bits in which the
+ * keys differ. */
 void sort_keyed(struct worker *worker, struct keyed *items, size_t count);
 
 /* In sorted items, the index of the first whose key is not below `key`; `count` if there is none. */

@@ -37,6 +37,15 @@ struct page_gauge {
     atomic_uint steps_down;
 };
 
+/* An owner of memory and other resources, all released together. */
+struct region {
+    struct runtime *runtime;
+    struct block *blocks;
+    struct gap *gaps; /* What has been given back. */
+    struct cleanup *cleanups;
+    size_t next_block_size;
+};
+
 /* What the host has given one session. */
 struct runtime {
     lnk_allocate_function *allocate;
@@ -53,24 +62,18 @@ struct runtime {
     unsigned thread_count; /* Zero for one a processor. */
     atomic_bool cancelled;
     bool copies_inputs;
-    uint64_t link_count;            /* Of those that have got as far as opening their inputs. */
-    void *old_output;               /* See old_output.h. */
+    uint64_t link_count;     /* Of those that have got as far as opening their inputs. */
+    void *old_output;        /* See old_output.h. */
+    struct lexicon *lexicon; /* See synth/lexicon.h. */
+    struct region lexicon_region;
+    uint64_t lexicon_edition;
     bool isolates_allocations;      /* For tests: each gets a block of its own from the host. */
     struct page_gauge memory_gauge; /* During this call. */
     struct block *spare_blocks;     /* Released by one link and kept for the next. */
     struct mapped_files mapped_files;
     pthread_mutex_t memory_lock; /* For those two and for regions; far from what every loop reads. */
-    size_t cache_limit;          /* For the spare blocks, and again for the mapped files. */
+    size_t cache_limit;          /* For each thing that is kept between links. */
     char error[ERROR_TEXT_SIZE];
-};
-
-/* An owner of memory and other resources, all released together. */
-struct region {
-    struct runtime *runtime;
-    struct block *blocks;
-    struct gap *gaps; /* What has been given back. */
-    struct cleanup *cleanups;
-    size_t next_block_size;
 };
 
 struct worker {
@@ -109,6 +112,7 @@ struct call {
     atomic_uint error_count;
     _Atomic lnk_status halt;         /* Why a worker gave up, if one did. */
     _Atomic uint64_t free_expansion; /* How much of it compressed sections have used. */
+    atomic_uint small_file_count;    /* Of those that it has asked the session to keep. */
     uint32_t step;                   /* Counts parallel loops and the serial stretches between them. */
     struct team *team;
     struct pass_time passes[PASS_LIMIT];

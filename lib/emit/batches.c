@@ -50,7 +50,8 @@ static bool can_slice(const struct batch_plan *plan, const struct section *secti
     const struct layout *layout = plan->layout;
     return plan->slices_sections && section->size > 2 * plan->batch_size &&
            section_is_copied(layout, section) &&
-           (section->relocation_count == 0 || (!(section->flags & SHF_ALLOC) && !layout->arch->write_edited));
+           (section->relocation_count == 0 ||
+            (!(section->flags & SHF_ALLOC) && !layout->arch->groups_relocations));
 }
 
 /* The first relocation from `first` on that lies at or after `offset`, if they are in order. */

@@ -5,6 +5,7 @@
 #include "base/mapped_files.h"
 #include "format/compression.h"
 #include "model/arch.h"
+#include "reloc/digest.h"
 #include "reloc/prefetch.h"
 #include "synth/frames.h"
 #include "synth/merge.h"
@@ -157,7 +158,10 @@ bool slice_is_in_order(const struct layout *layout, const struct span *slice)
         return slice->first_part == slice->end_part;
     uint64_t last = end == section->size ? UINT64_MAX : end - WIDEST_FIELD;
     bool is_in_order = true;
-    for (uint32_t index = slice->first_part; index < slice->end_part; index++)
+    /* With a digest, the first and the last tell. */
+    uint32_t count = slice->end_part - slice->first_part,
+             step = count > 1 && has_digest(layout, section) ? count - 1 : 1;
+    for (uint32_t index = slice->first_part; index < slice->end_part; index += step)
         is_in_order &= section->relocations[index].offset - start <= last - start;
     return is_in_order;
 }

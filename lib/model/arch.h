@@ -36,6 +36,7 @@ struct arch {
     int64_t
         variant_call_tag; /* Says that some PLT entry is for a function with its own calling convention. */
     bool sorts_code_relocations;        /* It needs those of code in order of offset. */
+    bool groups_relocations;            /* Several may make up one value, even in debug sections. */
     const struct veneer_rules *veneers; /* NULL if calls reach far enough. */
     uint64_t relaxed_types;  /* A bit for each common type whose scan reads the instruction; a hint. */
     uint32_t distance_types; /* As in its struct machine. */

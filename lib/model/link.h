@@ -147,6 +147,7 @@ struct symbol_table {
     struct symbol *symbols;
     _Atomic uint64_t *slots; /* Half a hash and an id. */
     uint32_t slot_mask, capacity;
+    bool copies_names;      /* Otherwise it borrows them. */
     _Atomic uint32_t count; /* Workers take ids in batches, so some below this have no name. */
     struct id_batch {
         _Alignas(64) uint32_t next;

@@ -82,7 +82,7 @@ static struct id_batch *refill_ids(const struct worker *worker, struct symbol_ta
     return ids;
 }
 
-ALWAYS_INLINE uint32_t intern(const struct worker *worker, struct symbol_table *table, const char *name,
+ALWAYS_INLINE uint32_t intern(struct worker *worker, struct symbol_table *table, const char *name,
                               struct name_key key)
 {
     uint32_t length = key.length, hash = key.hash;
@@ -92,7 +92,7 @@ ALWAYS_INLINE uint32_t intern(const struct worker *worker, struct symbol_table *
         if (!slot) {
             struct id_batch *ids = refill_ids(worker, table);
             struct symbol *symbol = &table->symbols[ids->next];
-            symbol->name = name;
+            symbol->name = UNLIKELY(table->copies_names) ? copy_bytes(worker, name, length) : name;
             symbol->length = length;
             if (atomic_compare_exchange_strong(place, &slot, (uint64_t)hash << 32 | ids->next))
                 return ids->next++;
@@ -112,19 +112,21 @@ ALWAYS_INLINE void prefetch_lookups(const struct symbol_table *table, struct nam
         uint64_t slot = atomic_load_explicit(&table->slots[hash & table->slot_mask], memory_order_acquire);
         batch->ids[index] = slot_hash(slot) == hash ? (uint32_t)slot : 0;
         __builtin_prefetch(&table->symbols[batch->ids[index]]);
+        __builtin_prefetch(slot ? (const void *)batch : (const void *)&table->slots[hash & table->slot_mask],
+                           1);
     }
     for (uint32_t index = 0; index < batch->count; index++)
         __builtin_prefetch(table->symbols[batch->ids[index]].name);
 }
 
-void intern_names(const struct worker *worker, struct symbol_table *table, struct name_batch *batch)
+void intern_names(struct worker *worker, struct symbol_table *table, struct name_batch *batch)
 {
     prefetch_lookups(table, batch);
     for (uint32_t index = 0; index < batch->count; index++)
         batch->ids[index] = intern(worker, table, batch->names[index], batch->keys[index]);
 }
 
-uint32_t intern_name(const struct worker *worker, struct symbol_table *table, const char *name)
+uint32_t intern_name(struct worker *worker, struct symbol_table *table, const char *name)
 {
     return intern(worker, table, name, key_of_name(name, &(bool){0}));
 }

@@ -24,14 +24,14 @@ struct name_batch {
 /* Makes room for `more` new symbols. Not during a parallel loop; it moves the symbols. */
 void reserve_symbols(struct worker *worker, struct symbol_table *table, uint64_t more);
 
-/* Fills in the batch's ids. The table borrows the names. */
-void intern_names(const struct worker *worker, struct symbol_table *table, struct name_batch *batch);
+/* Fills in the batch's ids. */
+void intern_names(struct worker *worker, struct symbol_table *table, struct name_batch *batch);
 
 /* Likewise, but a name that is not there gets zero. */
 void find_names(const struct symbol_table *table, struct name_batch *batch);
 
 /* Interns one name, for which there is room; or first reserves that. */
-uint32_t intern_name(const struct worker *worker, struct symbol_table *table, const char *name);
+uint32_t intern_name(struct worker *worker, struct symbol_table *table, const char *name);
 uint32_t intern_symbol(struct worker *worker, struct link *link, const char *name);
 
 /* Returns a symbol's id, or zero. */

@@ -5,8 +5,10 @@
 #include "model/pieces.h"
 #include "model/slots.h"
 #include "reloc/deferred.h"
+#include "reloc/digest.h"
 #include "reloc/prefetch.h"
 #include "reloc/scan.h"
+#include "reloc/tombstone.h"
 
 ALWAYS_INLINE struct site start_site(const struct layout *layout, const struct section *section,
                                      uint32_t first, uint32_t count)
@@ -252,18 +254,6 @@ ALWAYS_INLINE void apply_to_loaded(const struct machine *machine, struct worker 
     }
 }
 
-/* What debug information holds in place of the address of code that is gone, and the targets that get it. */
-struct tombstone {
-    uint16_t traits;
-    uint64_t value;
-};
-
-static inline struct tombstone choose_tombstone(const struct section *section)
-{
-    return (struct tombstone){TARGET_DEAD | (section->flags & SECTION_SHUNS_FOLDED ? TARGET_FOLDED : 0),
-                              (section->flags & SECTION_LISTS_RANGES) != 0};
-}
-
 /* Writing the old upper half back spares a branch on the size. Returns whether the value fits. */
 ALWAYS_INLINE bool store_address(uint8_t *field, bool is_short, uint64_t value)
 {
@@ -361,7 +351,7 @@ ALWAYS_INLINE void apply_relocations(const struct machine *machine, struct worke
     struct site site = start_site(layout, section, first, count);
     if (section->flags & SHF_ALLOC)
         apply_to_loaded(machine, worker, &site, out, bias);
-    else
+    else if (count < LEAST_DIGESTED || !apply_digest(worker, &site, out))
         apply_to_unloaded(machine, worker, &site, out);
 }
 

@@ -1,4 +1,5 @@
 library_sources += files(
+  'digest.c',
   'faults.c',
   'undefined.c',
 )

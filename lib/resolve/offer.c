@@ -119,17 +119,21 @@ static uint32_t offered_end(const struct file *file)
                          : file->elf.symbol_count;
 }
 
-ALWAYS_INLINE void prefetch_name(const struct file *file, uint32_t index)
+ALWAYS_INLINE void prefetch_name(const struct file *file, uint32_t index, bool only_references)
 {
     __builtin_prefetch((const char *)&file->elf.symbols[index] + 1024);
+    if (only_references && file->elf.symbols[index].section != SHN_UNDEF)
+        return;
     const char *name = elf_symbol_name(&file->elf, index);
     __builtin_prefetch(name);
     __builtin_prefetch(name + 64);
+    __builtin_prefetch(name + 128);
 }
 
 /* The note about a file's global names. */
 struct global_names {
     bool has_version;
+    bool follows_index; /* It is a member, and each guess is right. */
     struct name_key keys[];
 };
 
@@ -146,8 +150,30 @@ static struct name_key read_name(struct worker *worker, const struct file *file,
 struct guesses {
     const uint32_t *ids;
     uint32_t count, next;
+    bool are_right;
     uint32_t symbols_fetched, names_fetched;
 };
+
+static struct guesses guesses_for(const struct link *link, const struct file *file)
+{
+    const struct candidate *member = &link->candidates.items[file->position];
+    return member->entry_ids ? (struct guesses){member->entry_ids + member->first_entry, member->entry_count}
+                             : (struct guesses){0};
+}
+
+/* Once the file has its ids. */
+static bool follows_index(const struct link *link, const struct file *file)
+{
+    struct guesses guesses = guesses_for(link, file);
+    for (uint32_t index = file->elf.first_global; index < file->elf.symbol_count; index++) {
+        if (file->elf.symbols[index].section == SHN_UNDEF)
+            continue;
+        if (guesses.next == guesses.count || guesses.ids[guesses.next] != file_symbol_id(file, index))
+            return false;
+        guesses.next++;
+    }
+    return true;
+}
 
 /* Returns the id of the next symbol that the file defines, or zero. */
 ALWAYS_INLINE uint32_t guess_id(const struct link *link, struct guesses *guesses, const struct file *file,
@@ -158,6 +184,8 @@ ALWAYS_INLINE uint32_t guess_id(const struct link *link, struct guesses *guesses
         return 0;
     while (guesses->symbols_fetched < min_u64(guesses->count, guesses->next + 2 * GUESS_LOOKAHEAD))
         __builtin_prefetch(symbol_at(link, guesses->ids[guesses->symbols_fetched++]));
+    if (guesses->are_right)
+        return guesses->ids[guesses->next++];
     while (guesses->names_fetched < min_u64(guesses->count, guesses->next + GUESS_LOOKAHEAD)) {
         const char *name = symbol_at(link, guesses->ids[guesses->names_fetched++])->name;
         __builtin_prefetch(name);
@@ -185,16 +213,14 @@ static void offer_batch(struct worker *worker, struct resolver *resolver, struct
 /* Takes the keys from `known` if that is not NULL, and puts them in `noted` if that is not. Returns whether a
  * name that it read has a version. */
 static bool offer_globals(struct worker *worker, struct resolver *resolver, struct file *file,
-                          const struct name_key *known, struct name_key *noted)
+                          const struct global_names *known, struct name_key *noted)
 {
     uint32_t first = file->elf.first_global, end = offered_end(file);
-    const struct candidate *candidate = &resolver->link->candidates.items[file->position];
-    struct guesses guesses = {0};
-    if (candidate->entry_ids && !noted)
-        guesses = (struct guesses){candidate->entry_ids + candidate->first_entry, candidate->entry_count};
+    struct guesses guesses = noted ? (struct guesses){0} : guesses_for(resolver->link, file);
+    guesses.are_right = known && known->follows_index && guesses.count > 0;
     bool has_version = false;
     for (uint32_t index = first; index < min_u64(end, first + NAME_BATCH); index++)
-        prefetch_name(file, index);
+        prefetch_name(file, index, guesses.are_right);
     for (uint32_t index = first; index < end;) {
         struct name_batch batch;
         uint32_t indices[NAME_BATCH];
@@ -202,13 +228,14 @@ static bool offer_globals(struct worker *worker, struct resolver *resolver, stru
             if (file->library && file->elf.symbols[index].section != SHN_UNDEF)
                 continue;
             if (index + NAME_BATCH < end)
-                prefetch_name(file, index + NAME_BATCH);
+                prefetch_name(file, index + NAME_BATCH, guesses.are_right);
             uint32_t id = guess_id(resolver->link, &guesses, file, index);
             if (id != 0) {
                 offer_symbol(worker, resolver, file, index, id);
                 continue;
             }
-            struct name_key key = known ? known[index - first] : read_name(worker, file, index, &has_version);
+            struct name_key key =
+                known ? known->keys[index - first] : read_name(worker, file, index, &has_version);
             if (noted)
                 noted[index - first] = key;
             indices[batch.count] = index;
@@ -226,12 +253,13 @@ static void offer_object(struct worker *worker, struct resolver *resolver, struc
     const struct global_names *known =
         (const struct global_names *)find_note(notebook, NOTE_GLOBAL_NAMES, subject).data;
     if (known || !notebook_covers(notebook, subject)) {
-        file->has_versions = offer_globals(worker, resolver, file, known ? known->keys : NULL, NULL) ||
-                             (known && known->has_version);
+        file->has_versions =
+            offer_globals(worker, resolver, file, known, NULL) || (known && known->has_version);
     } else {
         size_t size = sizeof *known + (file->elf.symbol_count - file->elf.first_global) * sizeof *known->keys;
         struct global_names *noted = borrow_room(worker, size, 1);
         file->has_versions = noted->has_version = offer_globals(worker, resolver, file, NULL, noted->keys);
+        noted->follows_index = follows_index(resolver->link, file);
         keep_note(worker, notebook, NOTE_GLOBAL_NAMES, subject, noted, size);
     }
     offer_groups(worker, resolver->link, file);

@@ -7,6 +7,8 @@
 #include "base/diagnostic.h"
 #include "base/hash.h"
 #include "reloc/prefetch.h"
+#include "synth/merge_rules.h"
+#include "synth/numbered_merge.h"
 #include "synth/split.h"
 
 /* Before a piece has its place, that field holds its hash; then zero if it is the first copy, or else
@@ -40,12 +42,6 @@ static struct piece *piece_in(uint64_t word)
 {
     return (struct piece *)(uintptr_t)(word %
                                        ((uint64_t)1 << ADDRESS_BITS)); /* NOLINT(performance-no-int-to-ptr) */
-}
-
-/* Pieces merge only within an output section, and only where that keeps them aligned. */
-static uint64_t class_of(const struct section *section)
-{
-    return (uint64_t)section->output << 8 | section->alignment_shift;
 }
 
 static void split_section(struct worker *worker, void *context, uint32_t index)
@@ -109,7 +105,8 @@ static void insert_piece(const struct merger *merger, struct piece *piece)
     }
 }
 
-/* The piece that an insertion will probably be compared with, or NULL. */
+/* The piece that an insertion will probably be compared with, or NULL. An empty slot is fetched for writing.
+ */
 static const struct piece *likely_rival(const struct merger *merger, const struct piece *piece)
 {
     uint64_t hash = LOAD(piece->place);
@@ -117,6 +114,7 @@ static const struct piece *likely_rival(const struct merger *merger, const struc
     uint64_t slot = atomic_load_explicit(place, memory_order_acquire);
     if (slot != 0 && (slot ^ hash) >> ADDRESS_BITS)
         slot = atomic_load_explicit(place + 1, memory_order_acquire);
+    __builtin_prefetch(slot ? (const void *)piece : (const void *)place, 1);
     return (slot ^ hash) >> ADDRESS_BITS ? NULL : piece_in(slot);
 }
 
@@ -174,7 +172,7 @@ static void insert_pieces(struct worker *worker, void *context, uint32_t turn)
         struct piece *piece;
         const struct piece *rival;
         if ((piece = conveyed(&conveyor, step - 3 * LOOKAHEAD)) != NULL) {
-            __builtin_prefetch(home_slot(merger, LOAD(piece->place)), 1);
+            __builtin_prefetch(home_slot(merger, LOAD(piece->place)));
             __builtin_prefetch(section_at(merger->layout, piece->section));
         }
         if ((piece = conveyed(&conveyor, step - 4 * LOOKAHEAD)) != NULL &&
@@ -200,17 +198,9 @@ static void place_originals(struct worker *worker, void *context, uint32_t index
     }
     struct section *section = section_at(merger->layout, merged->section);
     uint64_t size = 0, alignment = (uint64_t)1 << section->alignment_shift;
-    for (struct piece *piece = merged->pieces; piece < merged->pieces + merged->piece_count; piece++) {
-        uint64_t place = LOAD(piece->place), start = align_up(size, alignment);
-        STORE(piece->place, place ? place : (uint64_t)merged->section << 32 | start);
-        size = place ? size : start + piece_size(piece);
-    }
-    if (size > UINT32_MAX)
-        fail(worker, LNK_ERROR_LIMIT, "%s: its aligned pieces take more than 4 GiB",
-             describe_section(worker, merger->layout, section));
-    section->size = size;
-    if (size == 0)
-        section->alignment_shift = 0;
+    for (struct piece *piece = merged->pieces, *end = piece + merged->piece_count; piece < end; piece++)
+        STORE(piece->place, place_piece(merged, piece_size(piece), LOAD(piece->place), alignment, &size));
+    shrink_section(worker, merger->layout, section, size);
 }
 
 static void follow_originals(struct worker *worker, void *context, uint32_t turn)
@@ -280,6 +270,8 @@ static uint64_t gather_sections(struct worker *worker, struct layout *layout)
 void merge_sections(struct worker *worker, struct layout *layout)
 {
     uint64_t total_size = gather_sections(worker, layout);
+    if (merge_by_numbers(worker, layout))
+        return;
     uint32_t count = layout->merging->sections.count;
     struct merger merger = {layout, layout->merging->sections.items, count};
     parallel_for(worker, count, total_size / 2 + (uint64_t)count * 100, split_section, &merger);
@@ -306,6 +298,7 @@ void write_merged_section(const struct layout *layout, const struct section *sec
     uint32_t from = 0, to = 0, size = 0;
     for (const struct piece *piece = merged->pieces; piece < merged->pieces + merged->piece_count; piece++) {
         uint64_t place = LOAD(piece->place);
+        __builtin_prefetch((const char *)piece + 1024);
         if (place >> 32 != merged->section)
             continue;
         __builtin_prefetch(section->data + piece->start + 1024);

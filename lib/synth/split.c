@@ -1,4 +1,4 @@
-/* Finds and hashes the pieces of a section, or takes them from the file's notebook. */
+/* Finds and hashes the pieces of a section. */
 #include "synth/split.h"
 
 #include "base/hash.h"
@@ -6,11 +6,6 @@
 #if defined(__SSE2__)
 #include <emmintrin.h>
 #endif
-
-/* For a smaller section, a note costs more than it saves. */
-enum {
-    LEAST_NOTED_SIZE = 512
-};
 
 /* A bit for each zero among 64 bytes. */
 static uint64_t find_zeros(const uint8_t *bytes)
@@ -80,55 +75,11 @@ static void list_pieces(struct worker *worker, struct merged_section *merged)
     piece->start = merged->input_size;
 }
 
-/* A note is the words, if any, and then the pieces with their plain hashes. */
-static size_t size_of_words(const struct merged_section *merged, const struct section *section)
-{
-    return section->flags & SHF_STRINGS ? (merged->input_size / 64 + 1) * sizeof *merged->words : 0;
-}
-
-static void note_pieces(struct worker *worker, struct notebook *notebook, const void *subject,
-                        const struct merged_section *merged, size_t words_size, uint64_t salt)
-{
-    size_t size = words_size + merged->piece_count * sizeof *merged->pieces;
-    uint8_t *note = borrow_room(worker, size, 1);
-    if (merged->words)
-        memcpy(note, merged->words, words_size);
-    struct piece *pieces = (struct piece *)(note + words_size);
-    for (uint32_t index = 0; index < merged->piece_count; index++)
-        pieces[index] =
-            (struct piece){0, merged->pieces[index].start, LOAD(merged->pieces[index].place) - salt};
-    keep_note(worker, notebook, NOTE_PIECES, subject, note, size);
-}
-
-static void recall_pieces(struct worker *worker, struct bytes note, struct merged_section *merged,
-                          size_t words_size, uint64_t salt)
-{
-    const struct piece *noted = (const struct piece *)(note.data + words_size);
-    uint32_t count = merged->piece_count = (uint32_t)((note.size - words_size) / sizeof *noted);
-    merged->words = words_size > 0 ? (const struct piece_word *)note.data : NULL;
-    struct piece *pieces = merged->pieces = NEW_UNCLEARED_ARRAY(worker, struct piece, (size_t)count + 1);
-    for (uint32_t index = 0; index < count; index++) {
-        pieces[index].section = merged->section;
-        pieces[index].start = noted[index].start;
-        STORE(pieces[index].place, LOAD(noted[index].place) + salt);
-    }
-    pieces[count].start = merged->input_size;
-}
-
 void split_into_pieces(struct worker *worker, const struct layout *layout, struct merged_section *merged,
                        uint64_t salt)
 {
     const struct section *section = section_at(layout, merged->section);
     merged->entry_size = (uint32_t)section_entry_size(layout, section);
-    struct notebook *notebook =
-        merged->input_size < LEAST_NOTED_SIZE ? NULL : section_file(layout, section)->input.notebook;
-    /* Two sections may share their bytes, but never their header. */
-    const void *subject = section_header(layout, section);
-    struct bytes note = find_note(notebook, NOTE_PIECES, subject);
-    if (note.data) {
-        recall_pieces(worker, note, merged, size_of_words(merged, section), salt);
-        return;
-    }
     if (section->flags & SHF_STRINGS)
         find_strings(worker, merged, section->data);
     else
@@ -138,6 +89,4 @@ void split_into_pieces(struct worker *worker, const struct layout *layout, struc
         piece->section = merged->section;
         STORE(piece->place, hash_bytes(section->data + piece->start, piece_size(piece)) + salt);
     }
-    if (notebook_covers(notebook, subject))
-        note_pieces(worker, notebook, subject, merged, size_of_words(merged, section), salt);
 }
