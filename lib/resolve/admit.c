@@ -4,7 +4,12 @@
 
 #include "base/diagnostic.h"
 #include "base/file.h"
+#include "base/mapped_files.h"
 #include "model/symbol_table.h"
+
+enum {
+    MANY_SYMBOLS = 100000
+};
 
 /* One input, on its way to having positions. */
 struct admission {
@@ -83,6 +88,8 @@ static void list_members(struct worker *worker, void *context, uint32_t index)
 static void assign_positions(struct worker *worker, struct resolver *resolver, struct admission *admission)
 {
     admission->first_position = resolver->positions.count;
+    if (admission->is_indexed)
+        PUSH(worker, &resolver->indexed_archives, admission->archive);
     if ((uint64_t)resolver->positions.count + admission->members.count >= POSITION_LIMIT)
         fail(worker, LNK_ERROR_LIMIT, "the link has more than %d files", POSITION_LIMIT);
     FOR_EACH (member, &admission->members) {
@@ -290,4 +297,18 @@ void admit_inputs(struct worker *worker, struct resolver *resolver)
     parallel_for(worker, count, symbol_count * 40, offer_definitions, &admissions);
     if (is_late && symbol_count > 0)
         renew_wants(worker, resolver);
+}
+
+static void forget_index(struct worker *worker, void *context, uint32_t index)
+{
+    const struct archive *archive = ((const struct resolver *)context)->indexed_archives.items[index];
+    forget_pages(worker, archive->bytes, archive->bytes.data, archive->first_member);
+}
+
+/* Symbols borrow their names from the indexes, but only a table of exports reads many of them again. */
+void forget_indexes(struct worker *worker, struct resolver *resolver)
+{
+    const struct link *link = resolver->link;
+    if (makes_program(link) && !link->settings.export_dynamic && LOAD(link->table.count) >= MANY_SYMBOLS)
+        parallel_for(worker, resolver->indexed_archives.count, LOAD(link->table.count), forget_index, resolver);
 }

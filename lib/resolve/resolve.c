@@ -168,5 +168,6 @@ void resolve_link(struct worker *worker, struct link *link)
     if (!makes_object(link))
         decide_exports(worker, link);
     check_required_symbols(worker, link);
+    forget_indexes(worker, resolver);
     stop_on_error(worker);
 }

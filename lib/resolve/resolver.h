@@ -9,6 +9,7 @@ struct resolver {
     struct link *link;
     VECTOR(struct file *) positions;
     uint32_t inputs_admitted, archives_followed;
+    VECTOR(const struct archive *) indexed_archives;
     struct name_map seen_archives, sonames;
     id_vector pending;         /* The positions to load next. */
     keyed_vector redirections; /* What an undefined reference means under wrap. */
@@ -24,6 +25,9 @@ void load_link(struct worker *worker, struct resolver *resolver);
 /* admit.c: gives positions to the inputs that have none yet, queues those that always take part, and notes
  * what the others provide. */
 void admit_inputs(struct worker *worker, struct resolver *resolver);
+
+/* admit.c: in a large link, lets the archives' indexes leave memory. */
+void forget_indexes(struct worker *worker, struct resolver *resolver);
 
 /* load.c: opens the file at a position, as far as its ELF tables. Returns NULL for a member that is no
  * object. */
