@@ -310,5 +310,6 @@ void forget_indexes(struct worker *worker, struct resolver *resolver)
 {
     const struct link *link = resolver->link;
     if (makes_program(link) && !link->settings.export_dynamic && LOAD(link->table.count) >= MANY_SYMBOLS)
-        parallel_for(worker, resolver->indexed_archives.count, LOAD(link->table.count), forget_index, resolver);
+        parallel_for(worker, resolver->indexed_archives.count, LOAD(link->table.count), forget_index,
+                     resolver);
 }

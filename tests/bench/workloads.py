@@ -111,6 +111,17 @@ echo 'func.func @f() -> i32 { %a = arith.constant 21 : i32  %b = arith.addi %a, 
     "$OUT" --canonicalize
 """
 
+BUILD_LINTER = """
+g++ $(llvm-config-22 --cxxflags) -c "$SOURCES/linter.cc"
+llvm=$(llvm-config-22 --libdir)
+g++ -B"$SHIM" linter.o -Wl,--gc-sections,--start-group "$llvm"/libclang[A-Z]*.a "$llvm"/libLLVM*.a \\
+    -Wl,--end-group -lz -lzstd -l:libz3.so.4 -l:libxml2.so.2
+"""
+LINTER_CHECK = """
+echo 'int f(int x) { return x * 42; }' >"$OUT.c"
+"$OUT" '--config={Checks: "-*,readability-magic-numbers"}' "$OUT.c" --
+"""
+
 # The last of the kernel's three links. Its archives are thin, so the recording gets ones with absolute paths.
 LINK_LINUX = """
 folder=${XDG_CACHE_HOME:-$HOME/.cache}/liblink/linux
@@ -306,6 +317,30 @@ WORKLOADS = [
         BUILD_OPTIMIZER,
         "arith.constant 42",
         OPTIMIZER_CHECK,
+    ),
+    Workload(
+        "icu",
+        "medium",
+        "A speller of numbers on the static ICU libraries and their data, PIE",
+        'g++ -B"$SHIM" -O1 "$SOURCES/numbers.cc" -l:libicui18n.a -l:libicuuc.a -l:libicudata.a',
+        "quarante-deux",
+    ),
+    Workload(
+        "bat",
+        "large",
+        "Debug build of bat, PIE",
+        '"$BENCH/../projects/fetch-crate" bat 0.27.0 bat\n'
+        f"cargo rustc --locked --bin bat --manifest-path bat/Cargo.toml -- {RUST_LINK}",
+        "main",
+        '"$OUT" --color=always --paging=never "$SOURCES/hello.c"',
+    ),
+    Workload(
+        "clang-tidy",
+        "large",
+        "clang-tidy from the static clang and LLVM libraries, PIE, collecting garbage",
+        BUILD_LINTER,
+        "42 is a magic number",
+        LINTER_CHECK,
     ),
     Workload(
         "vmlinux",
