@@ -37,17 +37,46 @@ const char *lnk_status_text(lnk_status status)
     return (size_t)status < COUNT_OF(STATUS_TEXTS) ? STATUS_TEXTS[status] : "unknown status";
 }
 
+/* A finding belongs to the call, whichever region the worker is filling. */
+static struct worker scribe_for(const struct worker *worker)
+{
+    return (struct worker){.call = worker->call,
+                           .region = &worker->call->scratch,
+                           .order = worker->order,
+                           .escape = worker->escape};
+}
+
+static void add_finding(struct worker *scribe, lnk_diagnostic details)
+{
+    struct call *call = scribe->call;
+    details.size = sizeof details;
+    struct finding *finding = NEW(scribe, struct finding);
+    *finding =
+        (struct finding){.next = atomic_load(&call->findings), .order = scribe->order, .diagnostic = details};
+    while (!atomic_compare_exchange_weak(&call->findings, &finding->next, finding))
+        ;
+    if (details.severity == LNK_SEVERITY_ERROR)
+        atomic_fetch_add(&call->error_count, 1);
+}
+
+void report_lines(struct worker *worker, const char *text, size_t size)
+{
+    struct worker scribe = scribe_for(worker);
+    if (size > 0)
+        add_finding(&scribe, (lnk_diagnostic){.severity = LNK_SEVERITY_ANSWER,
+                                              .message = copy_bytes(&scribe, text, size - 1)});
+}
+
 void report(struct worker *worker, lnk_diagnostic details, const char *format, ...)
 {
-    struct call *call = worker->call;
+    const struct call *call = worker->call;
     if (details.severity == LNK_SEVERITY_WARNING && call->quiet_warnings)
         return;
     if (details.severity == LNK_SEVERITY_WARNING && call->fatal_warnings) {
         details.severity = LNK_SEVERITY_ERROR;
         details.code = LNK_ERROR_WARNING;
     }
-    /* A finding belongs to the call, whichever region the worker is filling. */
-    struct worker scribe = {.call = call, .region = &call->scratch, .escape = worker->escape};
+    struct worker scribe = scribe_for(worker);
     va_list arguments;
     va_start(arguments, format);
     details.message = format_string_list(&scribe, format, arguments);
@@ -57,15 +86,7 @@ void report(struct worker *worker, lnk_diagnostic details, const char *format, .
     for (size_t index = 0; index < COUNT_OF(strings); index++)
         if (*strings[index])
             *strings[index] = copy_string(&scribe, *strings[index]);
-    details.size = sizeof details;
-
-    struct finding *finding = NEW(&scribe, struct finding);
-    *finding =
-        (struct finding){.next = atomic_load(&call->findings), .order = worker->order, .diagnostic = details};
-    while (!atomic_compare_exchange_weak(&call->findings, &finding->next, finding))
-        ;
-    if (details.severity == LNK_SEVERITY_ERROR)
-        atomic_fetch_add(&call->error_count, 1);
+    add_finding(&scribe, details);
 }
 
 void fail_in_file(struct worker *worker, lnk_status status, const char *file, const char *member,

@@ -20,6 +20,9 @@ void report(struct worker *worker, lnk_diagnostic details, const char *format, .
 #define report_answer(worker, ...) \
     report(worker, (lnk_diagnostic){.severity = LNK_SEVERITY_ANSWER}, __VA_ARGS__)
 
+/* Likewise, for whole lines that need no formatting, however many. */
+void report_lines(struct worker *worker, const char *text, size_t size);
+
 /* Reports an error and leaves the call. */
 #define fail(worker, status, ...) (report_error(worker, status, __VA_ARGS__), stop(worker, LNK_OK))
 

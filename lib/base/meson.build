@@ -6,6 +6,7 @@ library_sources += files(
   'mapped_files.c',
   'memory.c',
   'name_map.c',
+  'name_sort.c',
   'notebook.c',
   'old_output.c',
   'output_file.c',

@@ -4,19 +4,14 @@
 #include "base/diagnostic.h"
 #include "base/name_map.h"
 #include "base/output_file.h"
-
-#include <stdlib.h>
-
-enum {
-    NAME_COLUMN = 49
-};
+#include "emit/cross_reference.h"
 
 void deliver_text(struct worker *worker, const char *path, struct buffer text)
 {
     if (!strings_equal(path, "-"))
         write_whole_file(worker, path, text.size ? text.data : "", text.size, MODE_DATA);
-    else if (text.size > 0)
-        report_answer(worker, "%s", copy_bytes(worker, text.data, text.size - 1));
+    else
+        report_lines(worker, text.data, text.size);
 }
 
 static void trace_files(struct worker *worker, const struct link *link)
@@ -60,57 +55,6 @@ static void explain_extraction(struct worker *worker, const struct link *link)
     deliver_text(worker, link->settings.why_extract_path, text);
 }
 
-struct mentioned_symbol {
-    const char *name;
-    const struct symbol *symbol;
-    const struct keyed *mentions;
-    size_t mention_count;
-};
-
-static int compare_by_name(const void *left, const void *right)
-{
-    return strcmp(((const struct mentioned_symbol *)left)->name,
-                  ((const struct mentioned_symbol *)right)->name);
-}
-
-/* Pairs of a symbol and an object that names it, by symbol and then in link order. */
-static keyed_vector list_mentions(struct worker *worker, const struct link *link)
-{
-    keyed_vector mentions = {0};
-    FOR_EACH (file, &link->files)
-        for (uint32_t index = (*file)->elf.first_global;
-             (*file)->kind == FILE_OBJECT && index < (*file)->elf.symbol_count; index++)
-            PUSH(worker, &mentions, (struct keyed){file_symbol_id(*file, index), (*file)->id});
-    sort_keyed(worker, mentions.items, mentions.count);
-    return mentions;
-}
-
-static void cross_reference(struct worker *worker, const struct link *link)
-{
-    keyed_vector mentions = list_mentions(worker, link);
-    VECTOR(struct mentioned_symbol) symbols = {0};
-    FOR_EACH (mention, &mentions) {
-        const struct symbol *symbol = symbol_at(link, (uint32_t)mention->key);
-        if (mention == mentions.items || mention[-1].key != mention->key)
-            PUSH(worker, &symbols, (struct mentioned_symbol){symbol_name(worker, symbol), symbol, mention});
-        symbols.items[symbols.count - 1].mention_count++;
-    }
-    if (symbols.count > 0)
-        qsort(symbols.items, symbols.count, sizeof *symbols.items, compare_by_name);
-    struct buffer text = {0};
-    buffer_format(worker, &text, "Cross Reference Table\n\n%-*s File\n", NAME_COLUMN, "Symbol");
-    FOR_EACH (entry, &symbols) {
-        const struct file *first = symbol_file(link, entry->symbol);
-        buffer_format(worker, &text, "%-*s %s\n", NAME_COLUMN, display_name(worker, link, entry->name),
-                      describe_file(worker, first));
-        for (size_t index = 0; index < entry->mention_count; index++)
-            if (entry->mentions[index].value != first->id)
-                buffer_format(worker, &text, "%*s %s\n", NAME_COLUMN, "",
-                              describe_file(worker, link->files.items[entry->mentions[index].value]));
-    }
-    deliver_text(worker, "-", text);
-}
-
 void answer_about_symbols(struct worker *worker, const struct link *link)
 {
     const struct settings *settings = &link->settings;
@@ -121,7 +65,7 @@ void answer_about_symbols(struct worker *worker, const struct link *link)
     if (settings->why_extract_path)
         explain_extraction(worker, link);
     if (settings->cross_reference)
-        cross_reference(worker, link);
+        report_cross_references(worker, link);
 }
 
 /* make doubles the backslashes before a character that it escapes, and no others. */

@@ -2,6 +2,7 @@ library_sources += files(
   'batches.c',
   'compress.c',
   'contents.c',
+  'cross_reference.c',
   'emit.c',
   'gdb_index.c',
   'gdb_units.c',

@@ -3,7 +3,7 @@
 
 #include "base/diagnostic.h"
 #include "base/name_map.h"
-#include "implib/name_sort.h"
+#include "base/name_sort.h"
 
 static void report_at(struct worker *worker, lnk_severity severity, lnk_status status, struct def_place place,
                       const char *message)

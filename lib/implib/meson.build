@@ -7,5 +7,4 @@ library_sources += files(
   'identify.c',
   'import_library.c',
   'members.c',
-  'name_sort.c',
 )

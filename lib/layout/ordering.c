@@ -4,12 +4,14 @@
 
 #include "base/diagnostic.h"
 #include "base/file.h"
+#include "base/name_sort.h"
 
 #include <stdlib.h>
 
 enum {
     LAST_PRIORITY = 65535,
     SORT_KEY_FILE = SORT_KEY_PRIORITY + 1,
+    SORT_KEY_MEMBER,
 };
 
 struct sorter {
@@ -18,11 +20,6 @@ struct sorter {
     uint32_t *members;
     uint32_t count;
     struct keyed *items; /* A key for each member. */
-};
-
-struct named_member {
-    const char *name, *second_name;
-    uint32_t place;
 };
 
 /* Rearranges the members by the keys in `items`. */
@@ -36,28 +33,27 @@ static void apply_keys(struct sorter *sorter, bool is_reversed)
         sorter->members[at] = (uint32_t)sorter->items[at].value;
 }
 
-static int compare_names(const void *left_item, const void *right_item)
+static const char *name_for_sorting(const struct layout *layout, uint32_t id, unsigned key)
 {
-    const struct named_member *left = left_item, *right = right_item;
-    int order = strcmp(left->name, right->name);
-    return order ? order : strcmp(left->second_name, right->second_name);
+    const struct section *section = section_at(layout, id);
+    const struct input *input = &section_file(layout, section)->input;
+    if (key == SORT_KEY_MEMBER)
+        return input->member ? input->member : "";
+    return key == SORT_KEY_FILE ? input->name : section_name(layout, section);
 }
 
 /* Equal names get equal keys. */
-static void rank_names(struct sorter *sorter, bool by_file)
+static void rank_names(struct sorter *sorter, unsigned key)
 {
-    struct named_member *named = NEW_ARRAY(sorter->worker, struct named_member, sorter->count);
-    for (uint32_t at = 0; at < sorter->count; at++) {
-        const struct section *section = section_at(sorter->layout, sorter->members[at]);
-        const struct input *input = &section_file(sorter->layout, section)->input;
-        named[at] = (struct named_member){by_file ? input->name : section_name(sorter->layout, section),
-                                          by_file && input->member ? input->member : "", at};
-    }
-    qsort(named, sorter->count, sizeof *named, compare_names);
+    struct named *named = NEW_ARRAY(sorter->worker, struct named, sorter->count);
+    for (uint32_t at = 0; at < sorter->count; at++)
+        named[at] =
+            (struct named){name_for_sorting(sorter->layout, sorter->members[at], key), &sorter->items[at]};
+    sort_by_name(sorter->worker, named, sorter->count);
     uint64_t rank = 0;
     for (uint32_t at = 0; at < sorter->count; at++) {
-        rank += at && compare_names(&named[at - 1], &named[at]);
-        sorter->items[named[at].place].key = rank;
+        rank += at && !strings_equal(named[at - 1].name, named[at].name);
+        ((struct keyed *)named[at].item)->key = rank;
     }
 }
 
@@ -76,8 +72,8 @@ static void sort_by(struct sorter *sorter, unsigned key, bool is_reversed)
 {
     if (key == SORT_KEY_UNSET || key == SORT_KEY_NONE)
         return;
-    if (key == SORT_KEY_NAME || key == SORT_KEY_FILE)
-        rank_names(sorter, key == SORT_KEY_FILE);
+    if (key == SORT_KEY_NAME || key >= SORT_KEY_FILE)
+        rank_names(sorter, key);
     else
         for (uint32_t at = 0; at < sorter->count; at++) {
             const struct section *section = section_at(sorter->layout, sorter->members[at]);
@@ -121,8 +117,10 @@ static void sort_as_rule_says(struct sorter *sorter, const struct run *run, cons
         return;
     sort_by(sorter, keys[1], rule->is_reversed);
     sort_by(sorter, keys[0], rule->is_reversed);
-    if (rule->sorts_files)
+    if (rule->sorts_files) {
+        sort_by(sorter, SORT_KEY_MEMBER, false);
         sort_by(sorter, SORT_KEY_FILE, false);
+    }
 }
 
 /* Maps each symbol of the ordering file to its place there. */

@@ -2,6 +2,7 @@
 #include "resolve/resolve.h"
 
 #include "base/diagnostic.h"
+#include "base/name_sort.h"
 #include "model/arch.h"
 #include "model/default_layout.h"
 #include "model/symbol_table.h"
@@ -10,7 +11,6 @@
 #include "script/script.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 static void add_internal_file(struct worker *worker, struct resolver *resolver)
 {
@@ -40,26 +40,20 @@ static void wrap_symbols(struct worker *worker, struct resolver *resolver)
     sort_keyed(worker, resolver->redirections.items, resolver->redirections.count);
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void refer_to_matches(struct worker *worker, struct resolver *resolver, const char *text)
 {
     const struct link *link = resolver->link;
     struct pattern pattern = compile_pattern(text, false);
-    string_vector names = {0};
+    VECTOR(struct named) names = {0};
     for (uint32_t id = 1; id < LOAD(link->table.count); id++) {
         const struct symbol *symbol = symbol_at(link, id);
         if (symbol->name && (symbol_is_defined(symbol) || LOAD(symbol->provider) != NO_POSITION) &&
             pattern_matches(&pattern, symbol_name(worker, symbol)))
-            PUSH(worker, &names, symbol_name(worker, symbol));
+            PUSH(worker, &names, (struct named){symbol_name(worker, symbol)});
     }
-    if (names.count > 0)
-        qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
-    FOR_EACH (name, &names)
-        refer_to_symbol(worker, resolver, *name, true);
+    sort_by_name(worker, names.items, names.count);
+    FOR_EACH (named, &names)
+        refer_to_symbol(worker, resolver, named->name, true);
 }
 
 static void refer_to_named_symbols(struct worker *worker, struct resolver *resolver)

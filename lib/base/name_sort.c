@@ -1,5 +1,5 @@
 /* Sorts by eight bytes at a time: first all the names, then each run of those that are alike so far. */
-#include "implib/name_sort.h"
+#include "base/name_sort.h"
 
 #include "base/endian.h"
 #include "base/sort.h"
