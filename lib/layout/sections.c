@@ -219,6 +219,20 @@ static void attach_relocations(struct reading *reading, uint32_t index)
     }
 }
 
+static bool holds_relocations(const struct elf_section *header)
+{
+    return header->type == SHT_RELA || header->type == ELF_SECTION_CREL || header->type == SHT_REL;
+}
+
+/* Relocations go only with their section, whatever group they are in. Otherwise those of a section would
+ * depend on the other inputs, and its digest would not hold. */
+static bool is_dropped(const struct file *file, uint32_t index)
+{
+    const struct elf_section *header = &file->elf.sections[index];
+    return file->dropped[index] && (!holds_relocations(header) || header->info >= file->elf.section_count ||
+                                    file->dropped[header->info]);
+}
+
 static void read_file_sections(struct worker *worker, void *context, uint32_t id)
 {
     struct layout *layout = context;
@@ -239,11 +253,11 @@ static void read_file_sections(struct worker *worker, void *context, uint32_t id
             __builtin_prefetch(name);
             __builtin_prefetch(name + 23); /* As far as match_input_rule reads at first. */
         }
-        if (file->dropped && file->dropped[index])
+        if (file->dropped && is_dropped(file, index))
             continue;
         if (elf_holds_content(header->type))
             read_section(&reading, index);
-        else if (header->type != SHT_RELA && header->type != ELF_SECTION_CREL && header->type != SHT_REL)
+        else if (!holds_relocations(header))
             continue;
         else if (header->info < index)
             attach_relocations(&reading, index);

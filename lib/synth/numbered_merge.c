@@ -11,9 +11,10 @@ struct numbered_merger {
     struct numbers numbers;
     uint64_t *places;            /* By number. */
     const struct keyed *members; /* Of the class in hand; the values are indices of merged sections. */
+    bool has_overflowed;
 };
 
-static void place_first_copies(struct worker *worker, const struct numbered_merger *merger, uint64_t index)
+static void place_first_copies(struct worker *worker, struct numbered_merger *merger, uint64_t index)
 {
     const struct merged_section merged = merger->layout->merging->sections.items[index];
     struct section *section = section_at(merger->layout, merged.section);
@@ -22,7 +23,19 @@ static void place_first_copies(struct worker *worker, const struct numbered_merg
     for (const struct numbered_piece *end = piece + merged.piece_count; piece < end; piece++)
         places[piece->number] =
             place_piece(&merged, piece[1].start - piece->start, places[piece->number], alignment, &size);
-    shrink_section(worker, merger->layout, section, size);
+    section->size = size;
+    if (size > UINT32_MAX)
+        merger->has_overflowed = true;
+    else
+        shrink_section(worker, merger->layout, section, size);
+}
+
+/* Every section that is too large gets its error, in link order, as in the other way of merging. */
+static void check_size(struct worker *worker, void *context, uint32_t index)
+{
+    const struct layout *layout = ((const struct numbered_merger *)context)->layout;
+    struct section *section = section_at(layout, layout->merging->sections.items[index].section);
+    shrink_section(worker, layout, section, section->size);
 }
 
 static void list_pieces(struct worker *worker, void *context, uint32_t member)
@@ -78,6 +91,8 @@ bool merge_by_numbers(struct worker *worker, const struct layout *layout)
         merger.members = order + first;
         merge_class(worker, &merger, end - first);
     }
+    if (merger.has_overflowed)
+        parallel_for(worker, count, count, check_size, &merger);
     give_back(worker, merger.places, merger.numbers.end * sizeof *merger.places);
     return true;
 }

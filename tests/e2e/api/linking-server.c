@@ -3,6 +3,8 @@
  *     link ARGUMENT...          links
  *     starve COUNT ARGUMENT...  links, with an allocator that gives only so many blocks
  *     limit SIZE                sets the cache limit
+ *
+ * The file `errors` holds the messages of the last request.
  */
 #include <liblink.h>
 #include <stdio.h>
@@ -28,6 +30,11 @@ static void return_block(void *payload, void *block, size_t size)
     free(block);
 }
 
+static void print_message(void *payload, const lnk_diagnostic *diagnostic)
+{
+    fprintf(payload, "%s\n", diagnostic->message);
+}
+
 static lnk_status obey(lnk_session *session, size_t count, const char **words)
 {
     if (count < 2)
@@ -49,7 +56,11 @@ int main(void)
         size_t count = 0;
         for (char *rest, *word = strtok_r(line, " \n", &rest); word; word = strtok_r(NULL, " \n", &rest))
             words[count++] = word;
+        FILE *errors = fopen("errors", "w");
+        if (!errors || lnk_session_set_diagnostic_handler(session, print_message, errors) != LNK_OK)
+            return 1;
         lnk_status status = obey(session, count, words);
+        fclose(errors);
         printf("%s %zu\n",
                status == LNK_OK             ? "done"
                : status == LNK_ERROR_MEMORY ? "starved"
