@@ -276,6 +276,13 @@ static inline const struct file *section_file(const struct layout *layout, const
     return layout->files[section->file].file;
 }
 
+/* NULL if no note about the section would be kept. A thin archive's notebook does not cover its members. */
+static inline struct notebook *section_notebook(const struct layout *layout, const struct section *section)
+{
+    const struct file *file = section_file(layout, section);
+    return notebook_covers(file->input.notebook, file->elf.sections) ? file->input.notebook : NULL;
+}
+
 static inline uint64_t role_address(const struct layout *layout, enum role role)
 {
     return section_at(layout, layout->roles[role])->address;

@@ -33,7 +33,7 @@ struct entries {
 
 static const struct digest *find_digest(const struct layout *layout, const struct section *section)
 {
-    const struct notebook *notebook = section_file(layout, section)->input.notebook;
+    const struct notebook *notebook = section_notebook(layout, section);
     return notebook
                ? (const struct digest *)find_note(notebook, NOTE_DIGEST, section_header(layout, section)).data
                : NULL;
@@ -206,7 +206,7 @@ bool apply_digest(struct worker *worker, const struct site *site, uint8_t *out)
 {
     const struct layout *layout = site->layout;
     const struct section *section = site->section;
-    if (!site->placed->file->input.notebook || layout->arch->groups_relocations ||
+    if (!section_notebook(layout, section) || layout->arch->groups_relocations ||
         !layout->has_final_addresses)
         return false;
     const struct digest *digest = find_digest(layout, section);

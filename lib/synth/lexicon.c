@@ -38,7 +38,7 @@ struct numbering {
 static struct notebook *notebook_for(const struct layout *layout, const struct merged_section *merged)
 {
     const struct section *section = section_at(layout, merged->section);
-    return merged->input_size < LEAST_NOTED_SECTION ? NULL : section_file(layout, section)->input.notebook;
+    return merged->input_size < LEAST_NOTED_SECTION ? NULL : section_notebook(layout, section);
 }
 
 /* Two sections may share their bytes, but never their header. */
