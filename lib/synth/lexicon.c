@@ -1,4 +1,5 @@
-/* The lexicon only grows, so it is dropped when most of it is out of use. Numbers hold for one edition. */
+/* The lexicon only grows, so it is dropped when it is far larger than any link has needed. Numbers hold for
+ * one edition. */
 #include "synth/lexicon.h"
 
 #include "model/symbol_table.h"
@@ -162,6 +163,8 @@ static bool lexicon_pays(const struct runtime *runtime, const struct layout *lay
 static void bound_lexicon(struct runtime *runtime, const struct layout *layout)
 {
     struct lexicon *lexicon = runtime->lexicon;
+    if (!lexicon)
+        return;
     uint64_t need = 0;
     FOR_EACH (merged, &layout->merging->sections)
         need += merged->input_size + (uint64_t)merged->piece_count * ROOM_PER_PIECE;
@@ -171,20 +174,32 @@ static void bound_lexicon(struct runtime *runtime, const struct layout *layout)
         drop_lexicon(runtime);
 }
 
+static void number_sections(struct worker *worker, void *context)
+{
+    struct numbering *numbering = context;
+    uint32_t count = numbering->layout->merging->sections.count;
+    numbering->numbers.of_section = NEW_ARRAY(worker, const struct numbered_piece *, count);
+    parallel_for(worker, count, (uint64_t)count * COST_OF_SECTION, recall_or_split, numbering);
+    numbering->fresh = join_lists(worker, &numbering->unnumbered);
+    uint64_t fresh_count = look_up_fresh_pieces(worker, numbering);
+    renew_notes(numbering);
+    parallel_for(worker, numbering->fresh.count, fresh_count * 4, make_note, numbering);
+    numbering->numbers.end = LOAD(worker->call->runtime->lexicon->table.count);
+}
+
 struct numbers number_pieces(struct worker *worker, const struct layout *layout)
 {
     struct runtime *runtime = worker->call->runtime;
     if (!lexicon_pays(runtime, layout))
         return (struct numbers){0};
-    uint32_t count = layout->merging->sections.count;
     struct numbering numbering = {layout, layout->merging->sections.items, runtime->lexicon_edition};
-    numbering.numbers.of_section = NEW_ARRAY(worker, const struct numbered_piece *, count);
-    parallel_for(worker, count, (uint64_t)count * COST_OF_SECTION, recall_or_split, &numbering);
-    numbering.fresh = join_lists(worker, &numbering.unnumbered);
-    uint64_t fresh_count = look_up_fresh_pieces(worker, &numbering);
-    renew_notes(&numbering);
-    parallel_for(worker, numbering.fresh.count, fresh_count * 4, make_note, &numbering);
-    numbering.numbers.end = LOAD(runtime->lexicon->table.count);
+    struct region *own = worker->region;
+    /* A link that stops half way has made the lexicon grow too. */
+    bool finished = run_guarded(worker, number_sections, &numbering);
     bound_lexicon(runtime, layout);
+    if (!finished) {
+        switch_region(worker, own);
+        stop(worker, LNK_OK);
+    }
     return numbering.numbers;
 }
