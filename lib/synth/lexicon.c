@@ -125,7 +125,8 @@ static void renew_notes(const struct numbering *numbering)
 {
     FOR_EACH (index, &numbering->fresh) {
         struct pieces_note *note = note_about(numbering->layout, &numbering->sections[*index]);
-        if (note && note->edition != numbering->edition)
+        if (note && note->edition != numbering->edition &&
+            note->piece_count == numbering->sections[*index].piece_count)
             fill_note(note, &numbering->sections[*index], numbering->edition);
     }
 }
