@@ -226,7 +226,7 @@ static char *take_from_region(struct region *region, size_t size, size_t *dirty)
             give_up_slow_pages(region);
         memory = block->free;
         block->free += size;
-        if (block->is_mapped && block->free + HUGE_PAGE > block->untouched &&
+        if (block->is_mapped && block->free > block->untouched &&
             (block->next || memory - (char *)block > HUGE_PAGE))
             new_pages_end = block->end;
         *dirty = block->untouched > memory ? min_u64(size, (size_t)(block->untouched - memory)) : 0;
