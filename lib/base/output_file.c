@@ -8,11 +8,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 struct output_file {
@@ -46,10 +48,10 @@ static void open_temporary(struct worker *worker, struct output_file *file, enum
 {
     file->descriptor = -1;
     if (access("/proc/self/fd", X_OK) == 0)
-        file->descriptor = open(path_beside(worker, file->path, "."), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+        file->descriptor = open(path_beside(worker, file->path, "."), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     if (file->descriptor < 0) {
         const char *name = invent_path(worker, file);
-        file->descriptor = open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+        file->descriptor = open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
         if (file->descriptor < 0)
             fail_with_errno(worker, "create", file->path);
         snprintf(file->temporary_path, sizeof file->temporary_path, "%s", name);
@@ -57,8 +59,15 @@ static void open_temporary(struct worker *worker, struct output_file *file, enum
     file->is_open = true;
 }
 
+static bool lies_in_memory(const struct output_file *file)
+{
+    struct statfs system;
+    return fstatfs(file->descriptor, &system) == 0 && system.f_type == TMPFS_MAGIC;
+}
+
 /* Claiming the space now finds a full disk early. It also spares ext4 a flush when the file replaces the old
- * one. The size limit is checked here because the kernel's answer to passing it is a signal. */
+ * one. But on tmpfs it would bring in every page while the other workers wait. The size limit is checked here
+ * because the kernel's answer to passing it is a signal. */
 static void claim_space(struct worker *worker, struct output_file *file)
 {
     struct rlimit limit;
@@ -66,8 +75,10 @@ static void claim_space(struct worker *worker, struct output_file *file)
         errno = EFBIG;
         fail_with_errno(worker, "write", file->path);
     }
-    if (file->size > 0 && fallocate(file->descriptor, 0, 0, (off_t)file->size) != 0 &&
-        (errno != EOPNOTSUPP || ftruncate(file->descriptor, (off_t)file->size) != 0))
+    bool claims = file->size > 0 && !lies_in_memory(file);
+    if (claims && fallocate(file->descriptor, 0, 0, (off_t)file->size) == 0)
+        return;
+    if ((claims && errno != EOPNOTSUPP) || ftruncate(file->descriptor, (off_t)file->size) != 0)
         fail_with_errno(worker, "write", file->path);
 }
 
@@ -123,6 +134,12 @@ void write_output_range(struct worker *worker, struct output_file *file, uint64_
         write_fully(worker, file, offset, data, size);
     else if (size > 0)
         memcpy(file->stream_image + offset, data, size);
+}
+
+void cache_output_range(const struct output_file *file, uint64_t offset, size_t size)
+{
+    if (!file->stream_image)
+        readahead(file->descriptor, (off_t)offset, size);
 }
 
 static void give_temporary_name(struct worker *worker, struct output_file *file)

@@ -20,6 +20,10 @@ struct output_file *create_output_file(struct worker *worker, const char *path, 
 void write_output_range(struct worker *worker, struct output_file *file, uint64_t offset, const void *data,
                         size_t size);
 
+/* Has the kernel find pages for a range that is about to be written. Unlike writing, several workers can do
+ * this at once. */
+void cache_output_range(const struct output_file *file, uint64_t offset, size_t size);
+
 /* Puts the file in place, unless the call has had an error. */
 void commit_output_file(struct worker *worker, struct output_file *file);
 

@@ -10,13 +10,17 @@ enum {
     FAIR_TIME_PER_KIB = 1100 /* In nanoseconds; the smallest pages take about 700. */
 };
 
+struct pace {
+    uint64_t largest_write;
+    bool caches_first;
+};
+
 /* The kernel caches a write in pages no larger than the write, and the smaller a page, the likelier that one
- * is at hand. Where the smallest are slow too, their size is not the cause. */
-static uint64_t largest_write(const struct post *post)
+ * is at hand. Where the smallest are slow too, the workers can at least wait for them side by side. */
+static struct pace pace_of(const struct post *post)
 {
-    static const uint64_t SIZES[] = {1 << 30, 32 << 10, 8 << 10};
-    unsigned step = atomic_load(&post->gauge.steps_down);
-    return SIZES[step < COUNT_OF(SIZES) ? step : 0];
+    static const struct pace PACES[] = {{1 << 30}, {32 << 10}, {8 << 10}, {1 << 30, true}};
+    return PACES[min_u64(atomic_load(&post->gauge.steps_down), COUNT_OF(PACES) - 1)];
 }
 
 struct parcel {
@@ -29,7 +33,7 @@ static void deliver(struct worker *worker, void *context)
 {
     const struct parcel *parcel = context;
     struct post *post = parcel->post;
-    uint64_t started = start_page_timer(), largest = largest_write(post);
+    uint64_t started = start_page_timer(), largest = pace_of(post).largest_write;
     for (uint64_t done = 0, step; done < parcel->bytes.size; done += step) {
         step = min_u64(largest - (parcel->offset + done) % largest, parcel->bytes.size - done);
         write_output_range(worker, post->file, parcel->offset + done, parcel->bytes.data + done, step);
@@ -42,6 +46,8 @@ static void deliver(struct worker *worker, void *context)
 void send_directly(struct worker *worker, struct post *post, uint64_t offset, const uint8_t *bytes,
                    uint64_t size)
 {
+    if (pace_of(post).caches_first && worker_count(worker) > 1)
+        cache_output_range(post->file, offset, size);
     atomic_fetch_add(&post->busy_count, 1);
     lock_eagerly(&post->turn);
     bool went_well = run_guarded(worker, deliver, &(struct parcel){post, offset, {bytes, size}});

@@ -23,7 +23,8 @@ compile part.c -fPIC <<<'char large[1 << 16] = {20}; int part(void) { return lar
 echo 'V1 { global: part; local: *; };' >part.map
 echo 'start.o main.o -L. -nostdlib -o out/file' >arguments
 
-writing='fallocate64 pwrite64 linkat rename'
+writing='pwrite64 linkat rename'
+[[ $(stat -fc %T .) == tmpfs ]] || writing+=' fallocate64'
 try "read mmap64 $writing" @arguments -static -lpart --gc-sections --build-id -Map=map.txt
 expect_status 42 run out/file
 try "$writing" -shared part.o --version-script=part.map -o out/file
