@@ -21,6 +21,7 @@ struct output_file {
     const char *path;
     int descriptor;
     bool is_open;
+    atomic_bool has_failed; /* Of the writes that fail, only the first is reported. */
     uint64_t size;
     uint8_t *stream_image;         /* For a device or pipe, which takes its bytes in order at the end. */
     char temporary_path[PATH_MAX]; /* Empty while the file has no name. */
@@ -121,8 +122,11 @@ static void write_fully(struct worker *worker, struct output_file *file, uint64_
         ssize_t count = file->stream_image
                             ? write(file->descriptor, data + done, size - done)
                             : pwrite(file->descriptor, data + done, size - done, (off_t)(offset + done));
-        if (count < 0 && errno != EINTR)
+        if (count < 0 && errno != EINTR) {
+            if (atomic_exchange(&file->has_failed, true))
+                stop(worker, LNK_OK);
             fail_with_errno(worker, "write", file->path);
+        }
         done += count > 0 ? (size_t)count : 0;
     }
 }
