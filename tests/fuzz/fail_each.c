@@ -29,15 +29,20 @@ enum {
     THREAD_COUNT = 3
 };
 
-static atomic_long countdown; /* The step that takes it to zero fails. */
+/* With threads the number of steps varies, so a single sweep over all kinds could miss one. */
+static const char *const KINDS[] = {"allocation", "open64",      "read",         "mmap64",
+                                    "mprotect",   "fallocate64", "pwrite64",     "write",
+                                    "linkat",     "rename",      "memfd_create", "pthread_create"};
+
+static size_t kind;
+static atomic_long countdown; /* The step of that kind that takes it to zero fails. */
 static long turn;
 static int fatal_signal;
-static bool spares_allocations;
 static const char *_Atomic victim;
 
 static bool fails(const char *name)
 {
-    if (atomic_fetch_sub(&countdown, 1) != 1)
+    if (strcmp(name, KINDS[kind]) != 0 || atomic_fetch_sub(&countdown, 1) != 1)
         return false;
     victim = name;
     if (fatal_signal) {
@@ -77,7 +82,7 @@ WRAP(int, pthread_create, EAGAIN, (pthread_t *thread, const pthread_attr_t *how,
 
 static bool refuses_memory(void)
 {
-    return !spares_allocations && fails("allocation");
+    return fails("allocation");
 }
 
 static void require(bool holds, const char *what, const lnk_session *session)
@@ -220,12 +225,13 @@ int main(int count, char **values)
     require(count > 2, "there are too few arguments", NULL);
     if (strncmp(values[1], "--signal=", strlen("--signal=")) == 0)
         fatal_signal = (int)strtol(values[1] + strlen("--signal="), NULL, 10);
-    spares_allocations = fatal_signal || strcmp(values[1], "--calls") == 0;
+    bool spares_allocations = fatal_signal || strcmp(values[1], "--calls") == 0;
     int skipped = spares_allocations ? 2 : 1;
     mkdir("out", 0777);
     try_turn(count - skipped, values + skipped);
-    for (turn = 1; (fatal_signal ? try_signal : try_turn)(count - skipped, values + skipped); turn++)
-        if (!fatal_signal)
-            puts(victim);
+    for (kind = spares_allocations ? 1 : 0; kind < sizeof KINDS / sizeof *KINDS; kind++)
+        for (turn = 1; (fatal_signal ? try_signal : try_turn)(count - skipped, values + skipped); turn++)
+            if (!fatal_signal)
+                puts(victim);
     return 0;
 }

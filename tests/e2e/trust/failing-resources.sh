@@ -5,8 +5,6 @@
 try() {
     local fault
     "$BUILD/tests/fuzz/fail-each" "${@:2}" >faults.txt
-    # With threads the number of allocations varies from turn to turn, so that sweep may step over a call.
-    "$BUILD/tests/fuzz/fail-each" --calls "${@:2}" >>faults.txt
     for fault in allocation open64 $1; do expect_match "^$fault$" sort -u faults.txt; done
 }
 
