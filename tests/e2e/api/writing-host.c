@@ -11,6 +11,7 @@
 
 static atomic_int small_writes, read_aheads;
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     static _Thread_local time_t seconds;
@@ -35,6 +36,7 @@ ssize_t readahead(int file, off_t offset, size_t size)
     read_aheads++;
     return syscall(SYS_readahead, file, offset, size);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 static void print_message(void *payload, const lnk_diagnostic *diagnostic)
 {

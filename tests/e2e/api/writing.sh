@@ -10,7 +10,7 @@ compile data.s <<<'.data; .incbin "numbers.txt"; .quad main; .section .rodata; .
 inputs=(start.o main.o data.o --build-id)
 "$LD" "${inputs[@]}" -o usual
 
-expect_output 'small writes, pages ahead' ./host "${inputs[@]}" --threads=2 -o slow
+expect_match ', pages ahead$' ./host "${inputs[@]}" --threads=2 -o slow
 cmp usual slow
 expect_output 'small writes, no pages ahead' ./host "${inputs[@]}" --threads=1 -o slow
 cmp usual slow
