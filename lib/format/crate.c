@@ -1,5 +1,6 @@
 /* The start of a Rust crate's metadata: a magic number, the offset of the root and rustc's version. The root
- * starts with the target, a hash and the crate's name. */
+ * starts with the target, a hash and the crate's name. From format 11 on, the hash and one more offset come
+ * before the version instead. */
 #include "format/crate.h"
 
 #include "base/endian.h"
@@ -7,7 +8,9 @@
 enum {
     MAGIC_SIZE = 8,
     HEADER_SIZE = 16,
+    OFFSET_SIZE = 8,
     HASH_SIZE = 16,
+    FIRST_FORMAT_WITH_EARLY_HASH = 11,
     STRING_END = 0xc1,
     TARGET_BY_NAME = 0,
     NAME_IN_PLACE = 0,
@@ -39,7 +42,8 @@ void read_crate_metadata(struct worker *worker, struct listing *listing, struct 
     /* A shared library puts another magic number and a length first. */
     struct bytes inner = {metadata.data + HEADER_SIZE, metadata.size - HEADER_SIZE};
     metadata = has_magic(inner) ? inner : metadata;
-    uint64_t at = HEADER_SIZE;
+    bool has_early_hash = metadata.data[MAGIC_SIZE - 1] >= FIRST_FORMAT_WITH_EARLY_HASH;
+    uint64_t at = HEADER_SIZE + (has_early_hash ? OFFSET_SIZE + HASH_SIZE : 0);
     const char *version = read_string(worker, metadata, &at);
     if (version && starts_with(version, "rustc "))
         listing->rustc_version = version + strlen("rustc ");
@@ -48,9 +52,11 @@ void read_crate_metadata(struct worker *worker, struct listing *listing, struct 
     if (at >= metadata.size || metadata.data[at] != TARGET_BY_NAME)
         return;
     at++;
-    if (!read_string(worker, metadata, &at) || at + HASH_SIZE >= metadata.size)
+    if (!read_string(worker, metadata, &at))
         return;
-    at += HASH_SIZE;
+    at += has_early_hash ? 0 : HASH_SIZE;
+    if (at >= metadata.size)
+        return;
     uint8_t form = metadata.data[at++];
     if (form == NAME_AT_OFFSET) {
         const uint8_t *offset = metadata.data + at;

@@ -25,6 +25,7 @@ OBJDUMP=$TRIPLE-objdump
 STRIP=$TRIPLE-strip
 GNU_LD=$TRIPLE-ld.bfd
 RUSTC=${RUSTC:-rustc}
+DEBIAN_RUSTC=/usr/bin/rustc # An older one, on the same LLVM as clang.
 LDLITE_RUN=$BUILD/tools/ldlite-run
 CLANG=(clang-22 "--target=$TRIPLE")
 

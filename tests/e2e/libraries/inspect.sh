@@ -24,9 +24,16 @@ expect_output "program $(($(symbol_address prog main)))" \
     field prog 'it["kind"], *(symbol["value"] for symbol in it["symbols"] if symbol["name"] == "main")'
 
 echo 'pub fn total() -> i32 { 42 }' >till.rs
-rustc --crate-type=rlib --crate-name=my_till till.rs -o renamed.rlib
-expect_output "my_till $(rustc --version | cut -d' ' -f2-)" field renamed.rlib 'it["crate"], it["rustc"]'
-expect_match 'my_till::total' inspect renamed.rlib
+for compiler in "$RUSTC" "$DEBIAN_RUSTC"; do
+    for kind in rlib dylib; do
+        "$compiler" --crate-type=$kind --crate-name=my_till -Cprefer-dynamic till.rs -o renamed
+        expect_output "my_till $("$compiler" --version | cut -d' ' -f2-)" field renamed 'it["crate"], it["rustc"]'
+        expect_match 'my_till::total' inspect renamed
+    done
+done
+"$RUSTC" --crate-type=rlib -Clinker-plugin-lto till.rs -o ir.rlib
+expect_output llvm field ir.rlib 'it["ir"]'
+expect_match 'till::total' inspect ir.rlib
 
 source='int outside(void); int inside(void) { return outside(); }'
 compile slim.c -flto <<<"$source"
