@@ -72,7 +72,7 @@ check_cmake() {
 check_build_systems() (
     mkdir -p project/src
     cd project || exit
-    printf '[package]\nname = "hello"\nedition = "2021"\n' >Cargo.toml
+    printf '[package]\nname = "hello"\nedition = "2024"\n' >Cargo.toml
     echo 'fn main() { println!("hello"); }' >src/main.rs
     echo 'int puts(const char *); int main(void) { puts("hello"); }' >hello.c
     printf 'cmake_minimum_required(VERSION 3.13)\nproject(hello C)\nadd_executable(hello hello.c)\n' >CMakeLists.txt

@@ -39,27 +39,13 @@ PEERS = {
 
 CARGO_INSTALL = ["cargo", "install", "--locked", "--root", str(PEER_PREFIX)]
 
-# Rust 1.99 has these; a nightly before it needs them turned on, and only where they are used.
-WILD_FEATURES = (
-    "c_variadic,nonzero_from_str_radix,result_option_map_or_default,"
-    "string_from_utf8_lossy_owned,strip_circumfix,substr_range"
-)
-NIGHTLY_INSTALL = [
-    *["env", "RUSTUP_TOOLCHAIN=nightly", *CARGO_INSTALL, "--ignore-rust-version", "-Zprofile-rustflags"],
-    f"--config=profile.release.package.libwild.rustflags=['-Zcrate-attr=feature({WILD_FEATURES})']",
-]
-
-# For each peer, the newest first. The latest wild can need a newer Rust than the one at hand.
+# For each peer, the newest first.
 INSTALLERS = {
     "mold": [
         [*CARGO_INSTALL, "mold"],
         ["micromamba", "create", "--yes", "--prefix", str(CONDA_PREFIX), "--channel", "conda-forge", "mold"],
     ],
-    "wild": [
-        [*CARGO_INSTALL, "wild-linker"],
-        [*NIGHTLY_INSTALL, "wild-linker@0.11.0"],
-        [*CARGO_INSTALL, "wild-linker@0.10.0"],
-    ],
+    "wild": [[*CARGO_INSTALL, "wild-linker"]],
 }
 
 

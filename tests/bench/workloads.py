@@ -262,7 +262,7 @@ WORKLOADS = [
         "fd",
         "large",
         "Debug build of fd, PIE",
-        '"$BENCH/../projects/fetch-crate" fd-find 10.3.0 fd\n'
+        '"$BENCH/../projects/fetch-crate" fd-find 10.5.0 fd\n'
         f"cargo rustc --locked --no-default-features --bin fd --manifest-path fd/Cargo.toml -- {RUST_LINK}",
         "hello.rs",
         '"$OUT" --extension rs hello "$SOURCES"',
