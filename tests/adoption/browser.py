@@ -2,12 +2,13 @@
 
 import base64
 import json
+import os
 import subprocess
 from pathlib import Path
 from typing import Any
 
 # Chromium reads commands from descriptor 3 and answers on 4. It refuses to sandbox itself as root.
-LAUNCH = """exec chromium --headless --remote-debugging-pipe --no-sandbox --disable-gpu \
+LAUNCH = """exec chromium --headless --remote-debugging-pipe "$@" --disable-gpu \
     --window-size=1400,900 --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' \
     --user-data-dir="$0" 3<&0 4>&1 </dev/null &>"$0.log"
 """
@@ -15,8 +16,9 @@ LAUNCH = """exec chromium --headless --remote-debugging-pipe --no-sandbox --disa
 
 class Browser:
     def __init__(self, folder: Path) -> None:
+        flags = ["--no-sandbox"] if os.geteuid() == 0 else []
         self.process = subprocess.Popen(
-            ["bash", "-c", LAUNCH, folder / "profile"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            ["bash", "-c", LAUNCH, folder / "profile", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self.unread = b""
         self.events: list[dict[str, Any]] = []

@@ -176,6 +176,8 @@ test_libxcrypt() {
 
 prepare_ripgrep() {
     "$here/fetch-crate" ripgrep 15.2.0 .
+    # Its tests look for the program one folder above their own, which is not where cargo puts it.
+    sed -i 's|let rg = self.root.join(.*|let rg = env!("CARGO_BIN_EXE_rg");|' tests/util.rs
 }
 
 build_ripgrep() {
@@ -227,6 +229,7 @@ test_cpython() {
 
 prepare_tokio() {
     "$here/fetch-crate" tokio 1.55.1 .
+    rm Cargo.lock
     # As in its own workspace, the test helpers must use this tokio and not a second copy.
     printf '[patch.crates-io]\ntokio.path = "."\n[profile.dev]\ndebug = "line-tables-only"\n' >>Cargo.toml
 }
