@@ -229,7 +229,7 @@ test_cpython() {
 
 prepare_tokio() {
     "$here/fetch-crate" tokio 1.55.1 .
-    rm Cargo.lock
+    rm Cargo.lock # It pins crates for other systems too, and cargo stops if one of those cannot be had.
     # As in its own workspace, the test helpers must use this tokio and not a second copy.
     printf '[patch.crates-io]\ntokio.path = "."\n[profile.dev]\ndebug = "line-tables-only"\n' >>Cargo.toml
 }

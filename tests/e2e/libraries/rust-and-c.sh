@@ -10,7 +10,7 @@ unsafe extern "C" { fn helper() -> i32; }
 #[unsafe(no_mangle)]
 pub extern "C" fn total() -> i32 { unsafe { helper() }.wrapping_add(22) }
 EOF
-rustc --edition 2024 -O --crate-type=rlib shop.rs
+"$RUSTC" --edition 2024 -O --crate-type=rlib shop.rs
 "$LD" --static-library -L. -lshop -lhelper -o libboth.a
 expect_no_match rmeta "$AR" t libboth.a
 compile main.c <<<'int total(void); int main(void) { return total(); }'
